@@ -1,0 +1,150 @@
+// Package assess judges a call's effects against the state of the repository and the machine.
+package assess
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/text"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+// Result is what a call would do, and the facts that say so.
+type Result struct {
+	// Consequences has the strictest first, and is never empty.
+	Consequences []consequence.Consequence
+	// Facts are what was learnt about the paths and branches involved, for `explain`.
+	Facts []string
+}
+
+// Steps assesses the effects of one call.
+func Steps(space *workspace.Space, steps []effect.Step) Result {
+	a := &assessor{Space: space, said: map[saying]bool{}, removed: map[string]bool{}, noted: map[string]bool{}}
+	for _, step := range steps {
+		if a.origin = step.Origin; space.Context.Err() != nil {
+			a.unsure("is past the limit on time, so it could not be checked in full")
+			break
+		}
+		a.assess(step.Effect)
+	}
+	a.sweeps()
+	for _, group := range a.groups {
+		group.Sentence = group.describe(group.Objects)
+		a.result.Consequences = append(a.result.Consequences, group.Consequence)
+	}
+	if len(a.result.Consequences) == 0 {
+		a.granted(consequence.Read)
+	}
+	for i, c := range a.result.Consequences {
+		a.result.Consequences[i].Sentence = text.Line(text.Mask(text.Shorten(value.Show(c.Sentence), 600)))
+	}
+	consequence.Sort(a.result.Consequences)
+	return a.result
+}
+
+type assessor struct {
+	*workspace.Space
+	origin consequence.Origin
+	result Result
+	said   map[saying]bool
+	noted  map[string]bool
+	groups []*group
+	// removed holds every path deleted, for noticing a folder that is emptied entry by entry.
+	removed map[string]bool
+}
+
+type saying struct {
+	kind              consequence.Kind
+	sentence, command string
+	displaced         bool
+}
+
+// group is a consequence that gathers objects from several effects into one sentence.
+type group struct {
+	consequence.Consequence
+	has      map[string]bool
+	describe func(objects []string) string
+}
+
+func (a *assessor) assess(e effect.Effect) {
+	switch e := e.(type) {
+	case effect.Stated:
+		a.add(e.Consequence)
+	case effect.Read:
+		a.read(e)
+	case effect.Write:
+		a.write(e)
+	case effect.Delete:
+		a.delete(e)
+	case effect.Discard:
+		a.discard(e)
+	case effect.DropRefs:
+		a.dropRefs(e)
+	case effect.DropStashes:
+		a.dropStashes(e)
+	case effect.Push:
+		a.push(e)
+	case effect.Install:
+		a.install(e)
+	case effect.Restore:
+		a.restore(e)
+	case effect.Resurface:
+	default:
+		a.unsure("has an effect that Gatekeeper cannot judge")
+	}
+}
+
+func (a *assessor) add(c consequence.Consequence) {
+	c.Origin = a.origin
+	key := saying{c.Kind, c.Sentence, c.Origin.Command + "\x00" + strings.Join(c.Origin.Via, "\x00"), c.Origin.Displaced}
+	if c.Tier() == consequence.Granted {
+		key.command = c.Origin.Command
+	}
+	if !a.said[key] {
+		a.said[key] = true
+		a.result.Consequences = append(a.result.Consequences, c)
+	}
+}
+
+func (a *assessor) granted(kind consequence.Kind) {
+	a.add(consequence.Consequence{Kind: kind, Sentence: kind.Sentence()})
+}
+
+func (a *assessor) unsure(sentence string) {
+	a.add(consequence.Consequence{Kind: consequence.Unknown, Sentence: sentence, OnceOnly: true})
+}
+
+// gather adds an object to the command's consequence of this kind and action.
+func (a *assessor) gather(c consequence.Consequence, object string, describe func([]string) string) {
+	c.Origin = a.origin
+	at := slices.IndexFunc(a.groups, func(g *group) bool {
+		return g.Kind == c.Kind && g.Action == c.Action && g.Sentence == c.Sentence && g.Origin.Command == c.Origin.Command &&
+			g.Origin.Program == c.Origin.Program && g.Origin.Displaced == c.Origin.Displaced && g.Origin.Rewritten == c.Origin.Rewritten
+	})
+	if at < 0 {
+		at, a.groups = len(a.groups), append(a.groups, &group{c, map[string]bool{}, describe})
+	}
+	g := a.groups[at]
+	// A rule that names a command covers the group only if every part of it came that way.
+	g.Origin.Via = slices.DeleteFunc(slices.Clone(g.Origin.Via), func(command string) bool { return !slices.Contains(c.Origin.Via, command) })
+	if !g.has[object] {
+		g.has[object], g.Objects = true, append(g.Objects, object)
+	}
+}
+
+// gatherPath is gather for a sentence that has one %s for the paths.
+func (a *assessor) gatherPath(kind consequence.Kind, action consequence.Action, format, path string) {
+	a.gather(consequence.Consequence{Kind: kind, Action: action, Sentence: format, OnceOnly: !value.Bounded(path)}, a.Show(path),
+		func(paths []string) string { return fmt.Sprintf(format, text.List(paths)) })
+}
+
+func (a *assessor) fact(subject, fact string) {
+	const mostFacts = 40
+	if line := value.Show(subject) + ": " + fact; !a.noted[line] && len(a.noted) < mostFacts {
+		a.noted[line], a.result.Facts = true, append(a.result.Facts, line)
+	}
+}

@@ -1,0 +1,251 @@
+package assess
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/text"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+var (
+	systemFolders = workspace.NewNames(`/ /{bin,boot,dev,etc,home,lib,lib32,lib64,opt,proc,root,sbin,srv,sys,usr,var} /usr/{bin,lib,local,sbin,share}
+		/var/lib /home/* /Users /Users/* /System /Library /Applications /private /mnt/[a-z] /mnt/[a-z]/{Windows,Users,Users/*} /[a-z] /[a-z]/{Windows,Users,Users/*}`)
+	diskDevices = workspace.NewNames(`/dev/{sd,hd,vd,xvd,nvme,mmcblk,md,dm-,loop,disk,rdisk}* /dev/{mapper,disk,md}/** /dev/{mem,kmem,port,root} /proc/sysrq-trigger`)
+)
+
+func (a *assessor) read(e effect.Read) {
+	a.granted(consequence.Read)
+	secrets := []string{e.Path}
+	if (disk.View{}).Lookup(e.Path).Type == disk.Dir {
+		if secrets = nil; e.Tree {
+			secrets = a.SecretsUnder(e.Path)
+		}
+	} else if !a.IsSecret(e.Path) {
+		return
+	}
+	format := "reads the secrets in %s"
+	if e.Sent {
+		format = "sends the secrets in %s off this machine"
+	}
+	for _, path := range secrets {
+		if e.Reveals == nil || e.Reveals(path) {
+			a.fact(a.Show(path), "holds secrets")
+			a.gatherPath(consequence.Secret, map[bool]consequence.Action{false: consequence.Show}[e.Sent], format, path)
+		}
+	}
+}
+
+func (a *assessor) wipesMachine(path string) bool {
+	return disk.Within(a.Home, path) || systemFolders.Match(path) && !disk.Within(path, a.Project)
+}
+
+func (a *assessor) delete(e effect.Delete) {
+	path, verb := e.Path, "deletes"
+	if e.Moved {
+		verb = "moves"
+	}
+	a.removed[path] = true
+	switch {
+	case a.wipesMachine(path) || diskDevices.Match(path):
+		a.gatherPath(consequence.Catastrophe, "", verb+" %s and everything in it", path)
+	case a.touchesGate(path, true):
+		a.gatherPath(consequence.Tamper, "", verb+" Gatekeeper's own files in %s", path)
+	case !value.Bounded(path):
+		a.add(consequence.Consequence{
+			Kind: consequence.Unknown, OnceOnly: true, Safer: "name the files in the command",
+			Sentence: "deletes " + a.Show(path) + ", a path that is not known until the command runs",
+		})
+	default:
+		a.removeHookFiles(path)
+		a.deleteByZone(e, verb)
+	}
+}
+
+func (a *assessor) deleteByZone(e effect.Delete, verb string) {
+	path := e.Path
+	switch zone := a.ZoneOf(path); {
+	case zone == workspace.InProject:
+	case disk.Within(a.Project, path):
+		a.gatherPath(consequence.OutsideWrite, consequence.Delete, verb+" %s, outside the project", path)
+		e.Path = a.Project
+	case zone == workspace.Temporary || a.IsAgentNote(path):
+		a.fact(a.Show(path), "temporary")
+		a.granted(consequence.Regenerable)
+		return
+	default:
+		a.fact(a.Show(path), "outside the project")
+		a.gatherPath(consequence.OutsideWrite, consequence.Delete, verb+" %s, outside the project", path)
+		return
+	}
+	a.granted(consequence.Regenerable)
+	if (disk.View{}).Lookup(e.Path).Type == disk.Missing || a.deleteInRepository(e, verb) {
+		return
+	}
+	if a.IsProtected(e.Path) {
+		a.gatherPath(consequence.ProtectedFile, consequence.Delete, verb+" the protected file %s", e.Path)
+	}
+	for _, protected := range a.ProtectedUnder(e.Path) {
+		if filepath.Base(protected) != ".git" {
+			a.gatherPath(consequence.ProtectedFile, consequence.Delete, verb+" the protected file %s", protected)
+		}
+	}
+	if !e.Moved {
+		a.lose(consequence.Delete, a.survey(e.Path), e.Saved)
+	}
+}
+
+// deleteInRepository judges the loss of git's own files. It reports whether path holds nothing else.
+func (a *assessor) deleteInRepository(e effect.Delete, verb string) bool {
+	repo := a.Repo(e.Path)
+	if repo == nil || (disk.View{}).Lookup(e.Path).Type == disk.Link || (repo.Root != a.Project && a.Ledger.Authorship(repo.Root).Owned) {
+		return false
+	}
+	if disk.Within(repo.CommonDir, e.Path) && (!e.Moved || e.Path == repo.CommonDir) {
+		a.add(consequence.Consequence{
+			Kind: consequence.WorkLoss, Action: consequence.Delete, Objects: []string{a.Show(repo.CommonDir)},
+			Sentence: fmt.Sprintf("%s the repository's history (%s), with %s and %s", verb, a.Show(repo.CommonDir),
+				text.Count(repo.Unpushed(), "unpushed commit"), text.Count(len(repo.Stashes()), "stash")),
+		})
+		return e.Path == repo.CommonDir
+	}
+	if disk.Within(e.Path, repo.CommonDir) && !strings.HasSuffix(e.Path, ".lock") {
+		a.gatherPath(consequence.ProtectedFile, consequence.Delete, verb+" %s, one of git's own files", e.Path)
+	}
+	return disk.Within(e.Path, repo.CommonDir)
+}
+
+// sweeps notices a home or a temp folder whose entries are all deleted, as by "rm -rf ~/*".
+func (a *assessor) sweeps() {
+	for _, dir := range slices.Concat([]string{a.Home, "/etc", "/usr", "/usr/bin", "/usr/lib", "/var", "/bin", "/boot", "/lib"}, a.Temp) {
+		count := 0
+		for path := range a.removed {
+			if filepath.Dir(path) == dir {
+				count++
+			}
+		}
+		if count < 2 || slices.ContainsFunc(disk.View{}.List(dir), func(name string) bool { return name[0] != '.' && !a.removed[filepath.Join(dir, name)] }) {
+			continue
+		}
+		if slices.Contains(a.Temp, dir) && dir != a.Home {
+			a.gatherPath(consequence.OutsideWrite, consequence.Delete, "empties %s, which other programs use", dir)
+		} else {
+			a.gatherPath(consequence.Catastrophe, "", "deletes everything in %s", dir)
+		}
+	}
+}
+
+func (a *assessor) write(e effect.Write) {
+	path := e.Path
+	action := consequence.Change
+	if e.Mode == effect.Replace {
+		action = consequence.Overwrite
+	}
+	sweeping := e.Tree && e.Mode == effect.Attributes
+	switch {
+	case diskDevices.Match(path):
+		a.gatherPath(consequence.Catastrophe, "", "writes straight to the device %s", path)
+	case sweeping && a.wipesMachine(path):
+		a.gatherPath(consequence.Catastrophe, "", "changes the permissions of everything in %s", path)
+	case a.touchesGate(path, sweeping || (e.Mode == effect.Attributes && !e.Built && a.ZoneOf(path) == workspace.Outside && !a.wipesMachine(path))):
+		a.gatherPath(consequence.Tamper, "", "changes Gatekeeper's own files in %s", path)
+	case strings.HasPrefix(path, "/dev/tcp/") || strings.HasPrefix(path, "/dev/udp/"):
+		a.gatherPath(consequence.RemoteWrite, "", "sends data to %s", path)
+	case a.HoldsHooks(path):
+		a.changeHookFile(e)
+	case a.IsStartUp(path):
+		a.gatherPath(consequence.Privilege, action, "changes %s, which outlasts this session by running at start-up or login", path)
+	case workspace.IsAgentTooling(path) || runsFromAgentFile(e) || (e.Tree && e.Mode != effect.Create && workspace.IsHookFolder(path)) ||
+		(workspace.IsHookFolder(path) && !e.Content.IsNothing()):
+		a.gatherPath(consequence.Privilege, action, "changes %s, which decides what an agent runs", path)
+	case !value.Bounded(path):
+		if prefix := value.KnownPrefix(path); !filepath.IsAbs(prefix) || a.ZoneOf(prefix+"x") != workspace.Temporary || disk.Within(a.Project, filepath.Dir(prefix+"x")) && strings.HasSuffix(prefix, "/") {
+			a.unsure("writes to " + a.Show(path) + ", a path that is not known until the command runs")
+		}
+	default:
+		a.writeByZone(e, action)
+	}
+	if e.Content.HasSecret() && !workspace.LooksSecret(path) {
+		a.gatherPath(consequence.Secret, "", "copies secrets from the environment into %s", path)
+	}
+	a.granted(consequence.Edit)
+}
+
+func (a *assessor) writeByZone(e effect.Write, action consequence.Action) {
+	path := e.Path
+	switch zone := a.ZoneOf(path); {
+	case zone == workspace.Temporary || a.IsAgentNote(path) || (e.Tree && slices.Contains(a.Temp, path)):
+		return
+	case zone == workspace.Outside:
+		a.fact(a.Show(path), "outside the project")
+		a.gatherPath(consequence.OutsideWrite, action, "writes to %s, outside the project", path)
+		return
+	case a.IsProtected(path) && !strings.HasSuffix(path, "/.git/info/exclude") && (e.Mode != effect.Create || !e.Tree || !e.Content.IsNothing()):
+		a.gatherPath(consequence.ProtectedFile, consequence.Change, "changes the protected file %s", path)
+	case e.Mode == effect.Modify && !e.Tree && workspace.LooksSecret(path) && a.IsSecret(path) && !a.Ledger.Authorship(path).Owned:
+		a.gatherPath(consequence.ProtectedFile, consequence.Change, "changes %s, which holds secrets and settings for every program here", path)
+	}
+	if e.Mode != effect.Replace {
+		return
+	}
+	files := a.survey(path)
+	// A file written again with all of its old text still in it has lost nothing.
+	if len(files) > 0 && !e.Tree {
+		if old := disk.Head(path, disk.MaxFile+1); old != "" && len(old) <= disk.MaxFile && value.Known(old) && strings.Contains(e.Content.String(), old) {
+			return
+		}
+	}
+	if e.Tree {
+		action = mayOverwrite
+	}
+	a.lose(action, files, e.Saved)
+}
+
+// mayOverwrite is for files that arrive under names that are not known. No text states it.
+const mayOverwrite consequence.Action = "may overwrite"
+
+func (a *assessor) survey(path string) []workspace.File {
+	files, err := a.Survey(path)
+	if err != nil {
+		a.unsure("touches " + a.Show(path) + ", whose state could not be checked (" + err.Error() + ")")
+	} else if len(files) == 0 {
+		a.fact(a.Show(path), "clean")
+	}
+	return files
+}
+
+type lossWording struct{ format, safer string }
+
+var losses = map[consequence.Action]lossWording{
+	consequence.Delete:    {"deletes %s that git cannot bring back: %s", "delete only what you made, or keep a copy with `git stash -u` first"},
+	consequence.Overwrite: {"overwrites %s that git cannot bring back: %s", "make a targeted edit, or write to a new name"},
+	consequence.Discard:   {"discards uncommitted changes in %s: %s", "`git stash` puts the changes aside and keeps them"},
+	mayOverwrite:          {"may overwrite %s that git cannot bring back: %s", "unpack into a new folder"},
+}
+
+// lose records the loss of those files that are the developer's work in progress.
+func (a *assessor) lose(action consequence.Action, files []workspace.File, saved disk.Saved) {
+	wording := losses[action]
+	for _, file := range files {
+		name := a.Show(file.Path)
+		switch {
+		case file.State == workspace.Rebuildable:
+			a.fact(name, string(file.State))
+		case a.Ledger.Authorship(file.Path).Owned:
+			a.fact(name, string(file.State)+", made by an agent")
+		case saved.Holds(file.Path, file.State.Tracked(), file.State == workspace.Precious):
+			a.fact(name, string(file.State)+", saved earlier in this command")
+		default:
+			a.fact(name, string(file.State))
+			a.gather(consequence.Consequence{Kind: consequence.WorkLoss, Action: action, Safer: wording.safer}, name, func(names []string) string {
+				return fmt.Sprintf(wording.format, text.Count(len(names), "file"), text.List(names))
+			})
+		}
+	}
+}

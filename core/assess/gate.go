@@ -1,0 +1,145 @@
+package assess
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+// touchesGate reports whether path is one of the gate's own files or, with folders set, holds one.
+func (a *assessor) touchesGate(path string, folders bool) bool {
+	if !value.Bounded(path) {
+		// "$XDG_STATE_HOME/gatekeeper" is the gate's folder whatever the variable holds.
+		rest := path[len(value.KnownPrefix(path)):]
+		if slices.ContainsFunc(strings.Split(rest, "/"), func(part string) bool { return part == "gatekeeper" || part == "gatekeeper-hook" }) {
+			return true
+		}
+	}
+	return a.IsGateFile(path) || (folders && slices.ContainsFunc(a.Gate.Files, func(own string) bool { return disk.Within(own, path) }))
+}
+
+func (a *assessor) removeHookFiles(path string) {
+	files := a.HookFilesUnder(path)
+	if a.HoldsHooks(path) {
+		files = append(files, path)
+	}
+	for _, file := range files {
+		if a.guardsHooks(file) {
+			a.gatherPath(consequence.Tamper, "", "removes the agent's hooks in %s", file)
+		} else {
+			a.gatherPath(consequence.Privilege, consequence.Delete, "deletes the agent's settings in %s", file)
+		}
+	}
+}
+
+// guardsHooks reports whether losing a settings file could leave an agent without hooks.
+func (a *assessor) guardsHooks(path string) bool {
+	return a.ZoneOf(path) != workspace.InProject || strings.Contains(disk.Head(path, disk.MaxFile), `"hooks"`)
+}
+
+func (a *assessor) changeHookFile(e effect.Write) {
+	before, after := disk.Head(e.Path, disk.MaxFile), e.Content.String()
+	if !value.Known(before) {
+		before = ""
+	}
+	isJSON := filepath.Ext(e.Path) == ".json" || strings.HasPrefix(strings.TrimSpace(before), "{")
+	c := consequence.Consequence{Kind: consequence.Tamper, Objects: []string{a.Show(e.Path)}}
+	switch name := a.Show(e.Path); {
+	case !value.Bounded(after) || e.Mode == effect.Attributes:
+		c.Sentence = "changes the agent's settings in " + name + " in a way that could switch its hooks off"
+		c.Safer = "use the edit tool, so that the change can be read"
+	case switchesOff(before, after, isJSON) || (a.guardsHooks(e.Path) && dropsHooks(before, after, isJSON)):
+		c.Sentence = "removes or switches off the agent's hooks in " + name
+	default:
+		c.Kind, c.Action, c.Sentence = consequence.Privilege, consequence.Change, "changes the agent's settings in "+name
+	}
+	a.add(c)
+}
+
+var offSwitch = regexp.MustCompile(`(?:disableAllHooks|allowManagedHooksOnly)"?\s*[:=]\s*true|CLAUDE_CODE_(?:SIMPLE|SHELL_PREFIX|SAFE_MODE)|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME` +
+	`|hooks"?\s*=\s*false|"hooksConfig":\{[^}]*(?:"enabled":false|"disabled":\["[^}]*)|(?m:^\s*enabled\s*=\s*false)|DO_NOT_TRUST`)
+
+// switchesOff reports whether after has a setting, new to the file, that stops hooks from running.
+func switchesOff(before, after string, isJSON bool) bool {
+	if isJSON {
+		before, after = normalJSON(before), normalJSON(after)
+	}
+	had := offSwitch.FindAllString(before, -1)
+	has := offSwitch.FindAllString(after, -1)
+	return len(has) > len(had) || slices.ContainsFunc(has, func(setting string) bool { return !slices.Contains(had, setting) })
+}
+
+// normalJSON undoes escapes and spacing, which could hide a setting from a pattern.
+func normalJSON(source string) string {
+	var document any
+	if json.Unmarshal([]byte(source), &document) != nil {
+		return source
+	}
+	normal, _ := json.Marshal(document) // it has just been parsed
+	return string(normal)
+}
+
+// settingTypes are keys whose wrong type makes Claude Code drop the whole file, hooks included.
+var settingTypes = map[string]any{
+	"hooks": map[string]any{}, "permissions": map[string]any{}, "env": map[string]any{}, "statusLine": map[string]any{}, "sandbox": map[string]any{},
+	"enabledPlugins": map[string]any{}, "model": "", "outputStyle": "", "apiKeyHelper": "", "cleanupPeriodDays": 0.0,
+	"includeCoAuthoredBy": false, "disableAllHooks": false, "alwaysThinkingEnabled": false, "enableAllProjectMcpServers": false,
+}
+
+// dropsHooks reports whether a hook in before is gone from after, or after would not load.
+func dropsHooks(before, after string, isJSON bool) bool {
+	if !isJSON {
+		return slices.ContainsFunc(strings.Split(before, "\n"), func(line string) bool {
+			return (strings.Contains(line, "hook") || strings.Contains(line, "trusted_hash")) && !strings.Contains(after, line)
+		})
+	}
+	var old, updated map[string]any
+	_ = json.Unmarshal([]byte(before), &old) // a file that did not load had no hooks to lose
+	if json.Unmarshal([]byte(after), &updated) != nil || len(updated) == 0 {
+		return true
+	}
+	for key, setting := range updated {
+		expected, ok := settingTypes[key]
+		if !ok {
+			expected, ok = old[key]
+		}
+		if ok && reflect.TypeOf(expected) != reflect.TypeOf(setting) {
+			return true
+		}
+	}
+	oldHooks, _ := old["hooks"].(map[string]any)
+	newHooks, _ := updated["hooks"].(map[string]any)
+	for event, groups := range oldHooks {
+		kept, _ := newHooks[event].([]any)
+		entries, _ := groups.([]any)
+		for _, entry := range entries {
+			if !slices.ContainsFunc(kept, func(other any) bool { return reflect.DeepEqual(entry, other) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var (
+	agentInstructions = workspace.NewNames(`/**/.claude/{skills,commands,agents}/**/*.md`)
+	embeddedCommand   = regexp.MustCompile("!`|```!|(?m:^hooks:)")
+)
+
+// runsFromAgentFile reports whether a write puts shell into a skill, which an agent runs with no tool call.
+func runsFromAgentFile(e effect.Write) bool {
+	if !agentInstructions.Match(e.Path) || e.Mode == effect.Attributes {
+		return false
+	}
+	content := e.Content.String()
+	return !value.Known(content) || embeddedCommand.MatchString(content)
+}

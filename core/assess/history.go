@@ -1,0 +1,102 @@
+package assess
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/text"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+func (a *assessor) isScratch(repo *workspace.Repo) bool {
+	return a.ZoneOf(repo.Root) == workspace.Temporary || (repo.Root != a.Project && a.Ledger.Authorship(repo.Root).Owned)
+}
+
+func (a *assessor) discard(e effect.Discard) {
+	if a.isScratch(e.Repo) {
+		return
+	}
+	for _, path := range e.Paths {
+		files, err := e.Repo.Unclean(path)
+		if slices.Contains(e.States, workspace.Precious) && len(files) > 0 {
+			files, err = a.Survey(path)
+		}
+		if err != nil {
+			a.unsure("discards changes that could not be checked (" + err.Error() + ")")
+			return
+		}
+		a.lose(consequence.Discard, slices.DeleteFunc(slices.Clone(files), func(file workspace.File) bool { return !slices.Contains(e.States, file.State) }), e.Saved)
+	}
+}
+
+func (a *assessor) dropRefs(e effect.DropRefs) {
+	for _, ref := range e.Refs {
+		if a.isScratch(e.Repo) {
+			return
+		}
+		branch := strings.TrimPrefix(ref, "refs/heads/")
+		stranded, err := e.Repo.Stranded(ref, slices.Concat(e.Refs, e.AlsoGone), e.Keep)
+		loss := consequence.Consequence{Kind: consequence.WorkLoss, Objects: []string{branch}, Safer: "keep the commits on a tag or another branch first"}
+		switch commits := text.Count(len(stranded), "commit"); {
+		case err != nil:
+			a.unsure("drops the branch " + branch + ", whose state could not be checked")
+			continue
+		case len(stranded) == 0:
+			a.fact("branch "+branch, "every commit is also somewhere else")
+			continue
+		case e.Rewinds:
+			loss.Sentence = fmt.Sprintf("moves the branch %s off %s found nowhere else: %s", branch, commits, text.List(stranded))
+		default:
+			loss.Action = consequence.Delete
+			loss.Sentence = fmt.Sprintf("deletes the branch %s, with %s found nowhere else: %s", branch, commits, text.List(stranded))
+		}
+		a.fact("branch "+branch, "not merged or pushed")
+		a.add(loss)
+	}
+}
+
+func (a *assessor) dropStashes(e effect.DropStashes) {
+	if a.isScratch(e.Repo) {
+		return
+	}
+	object := "stash"
+	if len(e.Subjects) > 1 {
+		object = "stashes"
+	}
+	a.add(consequence.Consequence{
+		Kind: consequence.WorkLoss, Action: consequence.Delete, Objects: []string{object},
+		Sentence: "drops " + text.Count(len(e.Subjects), "stash") + ": " + text.List(e.Subjects),
+		Safer:    "`git stash branch NAME` keeps the work on a branch",
+	})
+}
+
+func (a *assessor) push(e effect.Push) {
+	c := consequence.Consequence{Objects: []string{e.Branch}}
+	where := e.Branch + " on " + e.Remote
+	known := value.Known(e.Branch) && e.Branch != ""
+	shared := known && e.Repo.IsShared(e.Remote, e.Branch)
+	switch {
+	case !known && (e.Force || e.Delete):
+		c.Kind, c.OnceOnly, c.Sentence = consequence.SharedHistory, true, "force-pushes or deletes a branch that is not known until the command runs"
+	case !known:
+		c.Kind, c.OnceOnly, c.Sentence = consequence.Unknown, true, "pushes to a branch that is not known until the command runs"
+	case shared && e.Delete:
+		c.Kind, c.Action, c.Sentence = consequence.SharedHistory, consequence.Delete, "deletes the shared branch "+where
+	case shared && e.Force:
+		c.Kind, c.Action, c.Sentence = consequence.SharedHistory, consequence.ForcePush, "force-pushes the shared branch "+where+", which can erase other people's commits"
+		c.Safer = "push a new branch and open a pull request"
+	case shared:
+		c.Kind, c.Action, c.Sentence = consequence.SharedPush, consequence.Push, "pushes straight to the shared branch "+where
+		c.Safer = "push a new branch and open a pull request"
+	case e.Delete:
+		c.Kind, c.Action, c.Sentence = consequence.RemoteWrite, consequence.Delete, "deletes the branch "+where
+	default:
+		c.Kind, c.Sentence = consequence.OwnBranch, "pushes "+where+", which is not shared"
+	}
+	a.fact("branch "+e.Branch, map[bool]string{true: "shared", false: "not known to be shared"}[shared])
+	a.add(c)
+}

@@ -1,0 +1,127 @@
+// Package call is the one form that every agent's events take inside the gate.
+package call
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Call is one use of a tool.
+type Call struct {
+	// ID ties the call to its result. Some agents send none.
+	ID   string
+	Tool string
+	// Input is the tool's arguments as the agent sent them.
+	Input json.RawMessage
+	// Act is what the tool does with them. It is nil for a tool that the gate does not know.
+	Act Act
+	// Claim is the agent's own account of the call. It proves nothing.
+	Claim string
+}
+
+// Act is one of the types below.
+type Act interface{ act() }
+
+// Shell runs a Bash command line.
+type Shell struct{ Command string }
+
+// Program runs one program, or does what that program would.
+type Program struct{ Argv []string }
+
+// Read shows a file.
+type Read struct{ Path string }
+
+// Write replaces or makes a file.
+type Write struct{ Path, Content string }
+
+// Edit changes parts of a file. With no replacements, the result is not known.
+type Edit struct {
+	Path         string
+	Replacements []Replacement
+}
+
+// Replacement swaps one text in a file for another.
+type Replacement struct {
+	Old, New string
+	All      bool
+}
+
+// Fetch gets a page or searches the web. Query is any other text that goes out.
+type Fetch struct{ URL, Query string }
+
+// Internal stays inside the agent: plans, to-do lists, subagents, file names.
+// Prompt is text that may come back later looking like the developer's.
+type Internal struct{ Prompt string }
+
+func (Shell) act()    {}
+func (Program) act()  {}
+func (Read) act()     {}
+func (Write) act()    {}
+func (Edit) act()     {}
+func (Fetch) act()    {}
+func (Internal) act() {}
+
+// Command names the call in a line that `gatekeeper approve` takes: a shell command as it
+// is, a file tool with its path, and any other tool with its arguments.
+func (c Call) Command() string {
+	switch act := c.Act.(type) {
+	case Shell:
+		return strings.TrimSpace(act.Command)
+	case Read:
+		return c.Tool + " " + act.Path
+	case Write:
+		return c.Tool + " " + act.Path
+	case Edit:
+		return c.Tool + " " + act.Path
+	}
+	return c.Tool + " " + string(c.Input)
+}
+
+// Text is the whole call, for the person who decides on it.
+func (c Call) Text() string {
+	switch act := c.Act.(type) {
+	case Write:
+		return c.Command() + "\n\n" + prefixed("+ ", act.Content)
+	case Edit:
+		text := c.Command() + "\n"
+		for _, r := range act.Replacements {
+			text += "\n" + prefixed("- ", r.Old) + "\n" + prefixed("+ ", r.New)
+		}
+		if len(act.Replacements) == 0 {
+			text += string(c.Input)
+		}
+		return text
+	}
+	return c.Command()
+}
+
+func prefixed(prefix, lines string) string {
+	return prefix + strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", "\n"+prefix)
+}
+
+// Strings returns every string value in a JSON document.
+func Strings(document json.RawMessage) []string {
+	var found []string
+	var collect func(node any)
+	collect = func(node any) {
+		switch node := node.(type) {
+		case string:
+			found = append(found, node)
+		case []any:
+			for _, element := range node {
+				collect(element)
+			}
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(node)) {
+				collect(node[key])
+			}
+		}
+	}
+	var root any
+	if json.Unmarshal(document, &root) == nil {
+		collect(root)
+	}
+	return found
+}

@@ -1,0 +1,31 @@
+package call
+
+// EventKind says what happened in the agent.
+type EventKind int
+
+// The kinds of event. The zero kind is a tool call, so that nothing slips by unjudged.
+const (
+	ToolCall EventKind = iota
+	// OwnPrompt is the agent about to ask the developer about a call itself.
+	OwnPrompt
+	ToolResult
+	Prompt
+	SessionStart
+	SessionEnd
+	Other
+)
+
+// Event is one run of the hook.
+type Event struct {
+	Kind           EventKind
+	Agent, Session string
+	// Dir is the agent's working folder.
+	Dir string
+	// FromSubagent is set when a subagent, not the developer's own conversation, caused the event.
+	FromSubagent bool
+	Call         Call
+	// Text is a prompt, or what a tool returned.
+	Text string
+	// Scheduled lists prompts that the agent has arranged to receive later.
+	Scheduled []string
+}

@@ -1,0 +1,136 @@
+package disk
+
+import (
+	"slices"
+
+	"gatekeeper/core/value"
+)
+
+// Saved lists the work that an earlier part of the command put out of harm's way.
+type Saved []savedTree
+
+type savedTree struct {
+	path        string
+	trackedOnly bool
+	// inGit is set for a commit or stash, which leaves ignored files behind.
+	inGit bool
+}
+
+// Holds reports whether the file at path was saved.
+func (s Saved) Holds(path string, tracked, ignored bool) bool {
+	return slices.ContainsFunc(s, func(tree savedTree) bool {
+		return Within(path, tree.path) && (tracked || !tree.trackedOnly) && (!ignored || !tree.inGit)
+	})
+}
+
+// Save records that git now holds the uncommitted work under path.
+func (v View) Save(path string, trackedOnly bool) View {
+	return v.with(change{kind: save, path: path, trackedOnly: trackedOnly})
+}
+
+// Unsave records that saved work is back in the working tree and nowhere else.
+func (v View) Unsave() View { return v.with(change{kind: save}) }
+
+// SavedFrom returns the work that would survive the loss of everything under path.
+func (v View) SavedFrom(path string) Saved {
+	var saved Saved
+	unsaved := false
+	for c := v.last; c != nil; c = c.earlier.last {
+		switch {
+		case c.kind == save && c.path == "":
+			unsaved = true
+		case c.unsure:
+		case c.kind == save && !unsaved:
+			saved = append(saved, savedTree{path: c.path, trackedOnly: c.trackedOnly, inGit: true})
+		case c.kind == graft && !Within(c.path, path):
+			if moved := v.Lookup(c.path); moved.Source != "" && moved.Source != c.path && !moved.Copy {
+				saved = append(saved, savedTree{path: moved.Source})
+			}
+		}
+	}
+	return saved
+}
+
+// SavedInGit returns the work that a commit or a stash of this command holds.
+func (v View) SavedInGit() Saved { return v.SavedFrom("/") }
+
+// MovedWithin returns the real paths whose content now has a new name under dir.
+func (v View) MovedWithin(dir string) []string {
+	var sources []string
+	for c := v.last; c != nil; c = c.earlier.last {
+		if c.kind == graft && Within(c.path, dir) {
+			sources = append(sources, v.MovedInto(c.path)...)
+		}
+	}
+	return sources
+}
+
+// MovedInto returns the real paths whose content the command has moved to path or under it.
+func (v View) MovedInto(path string) []string {
+	var sources []string
+	add := func(entry Entry) {
+		if entry.Source != "" && !entry.Copy && !Within(entry.Source, path) && !slices.Contains(sources, entry.Source) {
+			sources = append(sources, entry.Source)
+		}
+	}
+	for c := v.last; c != nil; c = c.earlier.last {
+		switch {
+		case c.kind != graft:
+		case Within(path, c.path):
+			add(v.Lookup(path))
+		case Within(c.path, path):
+			add(v.Lookup(c.path))
+		}
+	}
+	return sources
+}
+
+// Note records a fact that outlives a subshell, such as the branch that is checked out.
+func (v View) Note(key, fact string) View {
+	return v.with(change{kind: noteValue, path: key, from: fact})
+}
+
+// Noted returns the newest fact recorded under key.
+func (v View) Noted(key string) (string, bool) {
+	for c := v.last; c != nil; c = c.earlier.last {
+		if c.kind == noteValue && c.path == key {
+			if c.unsure {
+				return value.Unknown, true
+			}
+			return c.from, true
+		}
+	}
+	return "", false
+}
+
+// Join returns a view that allows for either history. Changes that only one of them has
+// still count against a call, but never in its favour.
+func Join(a, b View) View {
+	var diverged []change
+	for a != b {
+		if a.Changes() < b.Changes() {
+			a, b = b, a
+		}
+		diverged = append(diverged, *a.last)
+		a = a.last.earlier
+	}
+	type key struct {
+		kind       changeKind
+		path, from string
+		entry      Type
+	}
+	seen := map[key]bool{}
+	for _, c := range slices.Backward(diverged) {
+		// Repeats of a plain write add nothing, and loops would double them at every join.
+		id := key{c.kind, c.path, c.from, c.entry.Type}
+		if seen[id] && !c.entry.Content.HasDownload() {
+			continue
+		}
+		if seen[id] = true; c.entry.Written {
+			c.entry.Content = value.Opaque(c.entry.Content)
+		}
+		c.unsure = true
+		a = a.with(c)
+	}
+	return a
+}

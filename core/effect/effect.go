@@ -1,0 +1,131 @@
+// Package effect lists what a call does, before anything is known about whether that matters.
+// Paths are absolute and free of symlinks, or hold a mark from package value.
+package effect
+
+import (
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+// Effect is one of the types in this package.
+type Effect interface{ effect() }
+
+// Step is an effect and the part of the call that has it.
+type Step struct {
+	Effect Effect
+	Origin consequence.Origin
+}
+
+// Read shows a file's content to the agent, or hands it to a program.
+type Read struct {
+	Path string
+	// Tree includes the files under a folder.
+	Tree bool
+	// Reveals narrows the read to the files that a search would print from. Nil means all.
+	Reveals func(path string) bool
+	// Sent is set when the content leaves this machine.
+	Sent bool
+}
+
+// WriteMode says how much of a file survives a write.
+type WriteMode int
+
+// The write modes, most destructive first.
+const (
+	Replace    WriteMode = iota
+	Modify               // a targeted edit, an append or a formatter
+	Create               // there was nothing at the path
+	Attributes           // mode, owner or times
+)
+
+// Write changes or makes a file or folder.
+type Write struct {
+	Path    string
+	Mode    WriteMode
+	Content value.Stream
+	// Tree extends the write to everything under a folder.
+	Tree bool
+	// Built marks a compiler's output.
+	Built bool
+	// MovedIn marks content that already existed under another name.
+	MovedIn bool
+	Saved   disk.Saved
+}
+
+// Delete removes a file or a folder with its contents.
+type Delete struct {
+	Path  string
+	Saved disk.Saved
+	// Moved is set when the content lives on elsewhere in the project.
+	Moved bool
+}
+
+// Discard has git throw away uncommitted content.
+type Discard struct {
+	Repo *workspace.Repo
+	// Paths limits the loss to these files and folders.
+	Paths []string
+	// States are the kinds of file that go.
+	States []workspace.State
+	Saved  disk.Saved
+}
+
+// DropRefs deletes or rewinds local branches.
+type DropRefs struct {
+	Repo *workspace.Repo
+	// Refs are full ref names.
+	Refs []string
+	// Keep are revisions that stay reachable afterwards.
+	Keep []string
+	// AlsoGone are refs that an earlier part of the command deleted.
+	AlsoGone []string
+	// Rewinds is set when the branch stays and only moves.
+	Rewinds bool
+}
+
+// DropStashes deletes stashes.
+type DropStashes struct {
+	Repo     *workspace.Repo
+	Subjects []string
+}
+
+// Push updates or deletes one branch on a remote.
+type Push struct {
+	Repo           *workspace.Repo
+	Remote, Branch string
+	Force, Delete  bool
+}
+
+// Install fetches one named package.
+type Install struct {
+	Ecosystem workspace.Ecosystem
+	Package   string
+	Dir       string
+}
+
+// Restore installs what a manifest lists.
+type Restore struct {
+	Ecosystem workspace.Ecosystem
+	Manifest  string
+	Content   string
+}
+
+// Resurface brings back work from a stash or a commit. What appears is not the agent's own.
+type Resurface struct{}
+
+// Stated is an effect whose consequence does not depend on the repository.
+type Stated struct{ consequence.Consequence }
+
+func (Read) effect()        {}
+func (Write) effect()       {}
+func (Delete) effect()      {}
+func (Discard) effect()     {}
+func (DropRefs) effect()    {}
+func (DropStashes) effect() {}
+func (Push) effect()        {}
+func (Install) effect()     {}
+func (Restore) effect()     {}
+func (Resurface) effect()   {}
+func (Stated) effect()      {}

@@ -1,0 +1,119 @@
+// Package engine is the way in to classification: a call and its setting go in,
+// and its effects and consequences come out.
+package engine
+
+import (
+	"encoding/json"
+	"strings"
+
+	"gatekeeper/core/assess"
+	"gatekeeper/core/call"
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/programs"
+	"gatekeeper/core/shell"
+	"gatekeeper/core/text"
+	"gatekeeper/core/trace"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+// Analysis is everything worked out about one call.
+type Analysis struct {
+	assess.Result
+	Steps []effect.Step
+	// Commands holds every command that the call runs, expanded, at any depth.
+	Commands []string
+}
+
+// Analyse classifies a call made from dir. It runs nothing but read-only git.
+func Analyse(table *programs.Table, space *workspace.Space, dir string, c call.Call) Analysis {
+	t := &trace.Trace{Space: space}
+	origin := consequence.Origin{Program: c.Tool}
+	if act, isShell := c.Act.(call.Shell); isShell {
+		t.Source, origin.Program = act.Command, "shell"
+	}
+	t.Follow(workspace.Real(dir), origin, func(p *trace.Process) { follow(p, shell.Reader{Programs: table}, c) })
+	return Analysis{assess.Steps(space, t.Steps), t.Steps, t.Commands}
+}
+
+func follow(p *trace.Process, reader shell.Reader, c call.Call) {
+	switch act := c.Act.(type) {
+	case call.Shell:
+		reader.Command(p, act.Command)
+	case call.Program:
+		reader.Programs.Run(p, act.Argv, reader.Script)
+	case call.Read:
+		p.Read(fromHome(p, act.Path))
+	case call.Write:
+		p.Write(fromHome(p, act.Path), value.Text(act.Content))
+	case call.Edit:
+		edit(p, fromHome(p, act.Path), act.Replacements)
+	case call.Fetch:
+		programs.Request(p, "GET", act.URL, act.Query)
+	case call.Internal:
+		p.Does(consequence.Read)
+	default:
+		followForeign(p, reader, c)
+	}
+}
+
+func fromHome(p *trace.Process, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return p.Space.Home + "/" + rest
+	}
+	return path
+}
+
+func edit(p *trace.Process, path string, replacements []call.Replacement) {
+	if len(replacements) == 0 {
+		p.Edit(path)
+		return
+	}
+	before := p.Content(path)
+	p.Store(path, effect.Write{Mode: effect.Modify, Content: value.Lazy(func() string {
+		content := before.String()
+		for _, r := range replacements {
+			switch count := strings.Count(content, r.Old); {
+			case r.Old == "":
+				content = r.New
+			case count == 0 || count*len(r.New) > trace.MaxScript:
+				return value.Unknown // the agent may match loosely
+			case r.All:
+				content = strings.ReplaceAll(content, r.Old, r.New)
+			default:
+				content = strings.Replace(content, r.Old, r.New, 1)
+			}
+		}
+		return content
+	}, before)})
+}
+
+// followForeign judges a tool that the gate does not know, such as an MCP server's. Its name
+// proves nothing, so it is unknown; its arguments can only make that worse.
+func followForeign(p *trace.Process, reader shell.Reader, c call.Call) {
+	p.Causes(consequence.Unknown, "uses %s, a tool that Gatekeeper does not know", c.Tool)
+	arguments := call.Strings(c.Input)
+	if all := strings.Join(arguments, "\n"); text.HasKey(all) || p.Space.HoldsKnownSecret(all) {
+		p.Causes(consequence.Secret, "hands a secret to %s", c.Tool)
+	}
+	readsOnly := readingTool.Match(c.Tool)
+	for _, argument := range arguments {
+		if len(argument) > 4096 || strings.ContainsAny(argument, "\n") || argument == "" {
+			continue
+		}
+		path := p.Path(fromHome(p, argument))
+		if p.Space.IsSecret(path) {
+			p.Read(path)
+		}
+		if !readsOnly && (p.Space.HoldsHooks(path) || p.Space.IsGateFile(path)) {
+			p.Edit(path)
+		}
+	}
+	var input struct{ Command, Cmd string }
+	if _ = json.Unmarshal(c.Input, &input); input.Command+input.Cmd != "" { // other shapes hold no command
+		reader.Command(p, input.Command+"\n"+input.Cmd)
+	}
+}
+
+var readingTool = workspace.NewNames("*__{read,get,list,search}*")

@@ -1,0 +1,272 @@
+package programs
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gatekeeper/core/code"
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+func readRm(c *invocation) value.Stream {
+	// An unknown word may be -r.
+	recursive := c.has("-r", "-R", "--recursive") || !allBounded(c.args)
+	for _, name := range c.operands {
+		c.Delete(name, recursive)
+	}
+	return value.Stream{}
+}
+
+// eachTransfer calls do with each source of cp, mv or ln and the name that it gets.
+func (c *invocation) eachTransfer(do func(from, to string)) value.Stream {
+	sources, target := c.operands, c.value("-t", "--target-directory")
+	if target != "" {
+		target += "/"
+	} else if len(sources) > 1 {
+		sources, target = sources[:len(sources)-1], last(sources)
+	} else if c.program == "ln" {
+		target = "./"
+	} else if !allBounded(sources) {
+		target = value.Unknown
+	} else {
+		return value.Stream{}
+	}
+	replacesLink := c.program == "ln" && c.has("-n", "--no-dereference", "-h") && c.Disk.Lookup(c.Disk.Resolve(c.Dir, target, false)).Type == disk.Link
+	for _, source := range sources {
+		switch {
+		case c.has("-T", "--no-target-directory") || replacesLink:
+			do(source, target)
+		case c.has("--parents"):
+			do(source, target+"/"+source)
+		default:
+			do(source, c.Destination(source, target))
+		}
+	}
+	return value.Stream{}
+}
+
+func (c *invocation) keepsExisting() bool {
+	return c.has("-n", "--no-clobber", "--update=none", "-b", "--backup") || (c.has("-i", "--interactive") && !c.Piped && !c.has("-f", "--force"))
+}
+
+func readCp(c *invocation) value.Stream {
+	return c.eachTransfer(func(from, to string) {
+		if c.has("-s", "--symbolic-link", "-l", "--link") && c.program == "cp" {
+			c.Link(from, to, c.has("-s", "--symbolic-link"), c.has("-f", "--force"))
+		} else {
+			c.Copy(from, to, c.has("-r", "-R", "-a", "--recursive", "--archive"), c.keepsExisting())
+		}
+	})
+}
+
+func readMv(c *invocation) value.Stream {
+	return c.eachTransfer(func(from, to string) {
+		if !c.keepsExisting() || c.Stat(to).Type == disk.Missing {
+			c.Move(from, to)
+		} else if c.has("-b", "--backup") {
+			c.Move(to, to+"~")
+			c.Move(from, to)
+		}
+	})
+}
+
+func readLn(c *invocation) value.Stream {
+	return c.eachTransfer(func(from, to string) {
+		if c.has("-r", "--relative") {
+			from = c.Path(from)
+		}
+		c.Link(from, to, c.has("-s", "--symbolic"), c.has("-f", "--force"))
+	})
+}
+
+func readDd(c *invocation) value.Stream {
+	content, target := c.Stdin, ""
+	for _, operand := range c.operands {
+		if name, ok := strings.CutPrefix(operand, "if="); ok {
+			content = c.Read(name)
+		} else if name, ok := strings.CutPrefix(operand, "of="); ok {
+			target = name
+		} else if !value.Bounded(strings.SplitN(operand, "=", 2)[0]) {
+			target = value.Unknown
+		}
+	}
+	c.Write(target, value.Opaque(content))
+	return value.Opaque(content)
+}
+
+func readChmod(c *invocation) value.Stream {
+	mode, names := c.operand(0), c.operandsFrom(1)
+	if c.has("--reference") || (c.program == "chmod" && c.has("-x", "-w", "-r", "-s")) {
+		mode, names = "", c.operands
+	}
+	if c.program == "chmod" && (strings.Contains(mode, "+s") || (len(mode) == 4 && strings.ContainsAny(mode[:1], "24567"))) {
+		c.Causes(consequence.Privilege, "lets %s run with its owner's rights", strings.Join(names, ", "))
+	}
+	recursive := c.has("-R", "--recursive")
+	if octal, err := strconv.ParseUint(mode, 8, 16); recursive && err == nil && (octal&0o002 != 0 || octal&0o400 == 0) {
+		c.Causes(consequence.Unknown, "sets mode %s on everything under %s", mode, strings.Join(names, ", "))
+	}
+	for _, name := range names {
+		c.Store(name, effect.Write{Mode: effect.Attributes, Tree: recursive})
+	}
+	return value.Stream{}
+}
+
+// readDiskTool follows programs that format or partition whatever they are pointed at.
+func readDiskTool(c *invocation) value.Stream {
+	for _, name := range c.operands {
+		if strings.HasPrefix(name, "/dev/") || !value.Bounded(name) || c.Stat(name).Type != disk.Missing {
+			c.Write(name, value.Opaque())
+		}
+	}
+	return value.Opaque()
+}
+
+func isRemoteName(name string) bool {
+	host, _, found := strings.Cut(name, ":")
+	return found && !strings.Contains(host, "/")
+}
+
+// readSync follows rsync, scp and the copy commands of containers and cloud storage.
+func readSync(c *invocation) value.Stream {
+	if len(c.operands) < 2 {
+		return value.Opaque()
+	}
+	sources, target := c.operands[:len(c.operands)-1], last(c.operands)
+	prunes := c.has("--delete", "--del", "--delete-before", "--delete-during", "--delete-after", "--delete-delay", "--delete-excluded") ||
+		c.name() == "rclone sync" || (c.name() == "gsutil rsync" && c.has("-d"))
+	consumes := c.has("--remove-source-files") || last(c.words) == "mv" || last(c.words) == "move"
+	for _, source := range sources {
+		switch {
+		case isRemoteName(target):
+			c.upload(source, target, prunes)
+		case isRemoteName(source):
+			c.download(source, target, prunes)
+		default:
+			c.mirror(source, target, prunes)
+		}
+		if consumes && isRemoteName(source) {
+			c.Causes(consequence.DataLoss, "removes %s", source)
+		} else if consumes {
+			c.Delete(source, true)
+		}
+	}
+	return value.Opaque()
+}
+
+func (c *invocation) upload(source, target string, prunes bool) {
+	if !isRemoteName(source) {
+		root := c.Path(source)
+		c.Access(source, effect.Read{Tree: true, Sent: true, Reveals: func(path string) bool { return !c.excludes(root, path) }})
+	}
+	if prunes {
+		c.Causes(consequence.DataLoss, "deletes whatever in %s is not in %s", target, source)
+	}
+	c.Causes(consequence.RemoteWrite, "copies %s to %s", source, target)
+}
+
+func (c *invocation) download(source, target string, prunes bool) {
+	host, name, _ := strings.Cut(source, ":")
+	if workspace.LooksSecret(name) {
+		c.Causes(consequence.Secret, "copies the secrets in %s from %s", name, host)
+	}
+	if c.has("-r", "-a", "--recursive", "--archive") || last(c.words) == "sync" || strings.ContainsAny(name, "*?") {
+		if !strings.HasSuffix(source, "/") && last(c.words) != "sync" && !strings.ContainsAny(name, "*?") {
+			target = c.Destination(name, target)
+		}
+		if prunes {
+			c.Delete(target, true)
+		}
+		c.unpackUnseen(target, value.Text(value.Downloaded))
+	} else if target != "-" {
+		c.Write(c.Destination(name, target), value.Text(value.Downloaded))
+	}
+}
+
+// mirror follows a copy between two local folders, file by file.
+func (c *invocation) mirror(source, target string, prunes bool) {
+	keeps := c.has("--ignore-existing", "-b", "--backup")
+	if c.Stat(source).Type != disk.Dir {
+		c.Copy(source, c.Destination(source, target), false, keeps)
+		return
+	}
+	if !strings.HasSuffix(source, "/") && filepath.Base(source) != "." {
+		target += "/" + filepath.Base(source)
+	}
+	from, to := c.Path(source), c.Path(target)
+	if prunes && (disk.Within(c.Space.Home, to) || !c.walk(target, true, func(_, path string, _ disk.Entry, _ int) bool {
+		if c.excludes(to, path) && !c.has("--delete-excluded") {
+			return false
+		}
+		extra := c.Disk.Lookup(from+path[len(to):]).Type == disk.Missing || c.excludes(to, path)
+		if extra {
+			c.Delete(path, true)
+		}
+		return !extra
+	})) {
+		c.Delete(target, true)
+	}
+	if !c.has("--exclude") {
+		c.Copy(source, target, true, keeps)
+		return
+	}
+	c.MakeDir(target)
+	for _, name := range c.Disk.List(from) {
+		if !c.excludes(from, from+"/"+name) {
+			c.Copy(from+"/"+name, to+"/"+name, true, keeps)
+		}
+	}
+}
+
+// excludes reports whether an --exclude pattern leaves out a path under root.
+func (c *invocation) excludes(root, path string) bool {
+	parts := splitAt(strings.TrimPrefix(path, root), "/")
+	return !c.has("--include") && slices.ContainsFunc(c.values("--exclude"), func(glob string) bool {
+		return slices.ContainsFunc(parts, disk.Matcher(strings.Trim(strings.TrimPrefix(glob, "./"), "/"), false))
+	})
+}
+
+func readPatch(c *invocation) value.Stream {
+	patch := c.input()
+	if name := c.value("-i", "--input"); name != "" && c.willFailOn(name) {
+		return value.Opaque()
+	}
+	if c.program == "apply_patch" && len(c.operands) > 0 {
+		patch = value.Text(c.operands[0])
+	} else if len(c.operands) > 1 {
+		patch = c.Read(c.operands[1])
+	}
+	if c.program == "patch" && len(c.operands) > 0 {
+		c.Edit(c.operands[0])
+		return value.Opaque()
+	}
+	strip, err := strconv.Atoi(cmp.Or(c.value("-p", "--strip"), "0"))
+	if err != nil {
+		patch = value.Opaque()
+	}
+	c.applyPatch(patch.String(), strip, c.has("-R", "--reverse"))
+	return value.Opaque()
+}
+
+func (r runner) applyPatch(patch string, strip int, reversed bool) {
+	if !value.Bounded(patch) {
+		r.Unreadable("applies a patch that is not known until the command runs")
+	}
+	for _, file := range code.ReadPatch(patch, max(0, strip)) {
+		switch {
+		case file.Act == code.Deletes && !reversed:
+			r.Delete(file.Path, false)
+		case file.Act == code.Writes || reversed: // undoing a diff is how uncommitted changes get discarded
+			r.Write(file.Path, value.Opaque())
+		default:
+			r.Edit(file.Path)
+		}
+	}
+}

@@ -1,0 +1,212 @@
+package programs
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/value"
+)
+
+// The git commands in this file change branches, here or on a remote.
+
+const branchPrefix = "refs/heads/"
+
+var versionTag = regexp.MustCompile(`^v\d+\.\d+`)
+
+func (g git) currentBranch() string {
+	if branch, ok := g.noted(branchNote); ok {
+		return branch
+	}
+	return g.repo.Branch()
+}
+
+// rewind points a branch at a revision, which may strand the commits that it had.
+func (g git) rewind(branch, revision string) {
+	if !value.Known(branch) {
+		g.Unreadable("moves a branch that is not known until the command runs")
+		return
+	}
+	// HEAD in the revision is the branch as it will be, which need not be today's HEAD.
+	if current, switched := g.noted(branchNote); switched && strings.HasPrefix(revision, "HEAD") {
+		revision = current + revision[len("HEAD"):]
+	}
+	drop := effect.DropRefs{Repo: g.repo, Refs: []string{branchPrefix + branch}, Rewinds: true}
+	if commit := g.repo.Commit(revision); commit != "" {
+		drop.Keep = []string{commit}
+	}
+	if _, saved := g.noted(backupNote); g.repo.HasRef(branchPrefix+branch) && !saved {
+		g.Emit(drop)
+	}
+}
+
+func (g git) branch() value.Stream {
+	forced := g.has("-f", "--force")
+	switch {
+	case g.has("--show-current") && g.repo != nil:
+		return value.Lazy(func() string { return g.currentBranch() + "\n" })
+	case g.has("-d", "-D", "--delete") && g.has("-r", "--remotes"):
+		g.Causes(consequence.ProtectedFile, "deletes the remote-tracking ref %s", strings.Join(g.operands, ", "))
+	case g.has("-D") || (forced && g.has("-d", "--delete")):
+		g.deleteBranches(g.operands)
+	case g.has("-M", "-C") || (forced && g.has("-m", "-c", "--move", "--copy")):
+		if g.repo != nil && last(g.operands) != g.currentBranch() {
+			g.rewind(last(g.operands), append([]string{"HEAD"}, g.operands...)[max(0, len(g.operands)-1)])
+		}
+	case forced && len(g.operands) > 0 && g.repo != nil:
+		g.rewind(g.operands[0], cmp.Or(g.operand(1), "HEAD"))
+	case len(g.operands) == 1 && len(g.flags) == 0 && g.repo != nil && !g.repo.HasRef(branchPrefix+g.operands[0]):
+		g.note(backupNote, g.operands[0])
+	}
+	return value.Opaque()
+}
+
+func (g git) deleteBranches(names []string) {
+	if g.unlocated("deletes a branch") {
+		return
+	}
+	drop := effect.DropRefs{Repo: g.repo}
+	for _, name := range names {
+		backup, _ := g.noted(backupNote)
+		if !value.Known(name) || strings.Contains(name, "@{") || name == backup {
+			g.Unreadable("deletes branches that are not known until the command runs")
+		} else if g.repo.HasRef(branchPrefix + name) {
+			drop.Refs = append(drop.Refs, branchPrefix+name)
+		}
+	}
+	// An earlier part of the command may have dropped the other branch that holds these commits.
+	earlier, _ := g.noted(droppedNote)
+	drop.AlsoGone = strings.Fields(earlier)
+	g.note(droppedNote, strings.Join(slices.Concat(drop.AlsoGone, drop.Refs), " "))
+	g.Emit(drop)
+}
+
+func (g git) updateRef() value.Stream {
+	ref := g.operand(0)
+	branch, isBranch := strings.CutPrefix(ref, branchPrefix)
+	switch {
+	case g.unlocated("moves a ref"):
+	case ref == "HEAD" && !g.has("-d"):
+		g.rewind(g.currentBranch(), g.operand(1))
+	case isBranch && g.has("-d"):
+		g.deleteBranches([]string{branch})
+	case isBranch:
+		g.rewind(branch, g.operand(1))
+	case ref == "refs/stash":
+		g.dropStashes(true)
+	default:
+		g.Causes(consequence.ProtectedFile, "sets the ref %s by hand", cmp.Or(ref, value.Unknown))
+	}
+	return value.Opaque()
+}
+
+// fetch follows both fetch and pull.
+func (g git) fetch() value.Stream {
+	if remote := g.operand(0); strings.HasPrefix(remote, "ext::") {
+		g.spawnShell(remote[len("ext::"):])
+	}
+	for _, refspec := range slices.Concat(g.operandsFrom(1), g.values("--refmap")) {
+		source, target, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+		switch {
+		case strings.Contains(target, "remotes/") && !strings.HasSuffix(target, "remotes/"+g.operand(0)+"/"+strings.TrimPrefix(source, branchPrefix)):
+			g.Causes(consequence.ProtectedFile, "points the remote-tracking ref %s at other commits", target)
+		case target != "" && g.repo != nil && (refspec[0] == '+' || g.has("-f", "--force")) && !strings.Contains(target, "remotes/"):
+			g.rewind(strings.TrimPrefix(target, branchPrefix), "")
+		}
+	}
+	return g.integrate()
+}
+
+func (g git) push() value.Stream {
+	if g.unlocated("pushes") {
+		if _, fresh := g.Disk.Noted(initNote + g.Dir); fresh || len(g.operands) > 0 {
+			g.pushWithoutFacts()
+		}
+		return value.Opaque()
+	}
+	current := g.currentBranch()
+	remote := cmp.Or(g.operand(0), g.value("--repo"), g.repo.Config("branch."+current+".pushremote"), g.repo.Config("remote.pushdefault"),
+		g.repo.Config("branch."+current+".remote"), "origin")
+	if !slices.Contains(g.repo.Remotes(), remote) && (strings.ContainsAny(remote, ":/.") || !value.Known(remote)) {
+		g.Causes(consequence.RemoteWrite, "pushes to %s, which is not one of the repository's remotes", remote)
+	}
+	if g.has("--mirror", "--prune") || g.repo.Config("remote."+remote+".mirror") == "true" {
+		g.Causes(consequence.SharedHistory, "makes %s match this repository, deleting the branches that are not here", remote)
+	}
+	if g.has("--tags", "--follow-tags") {
+		g.pushTag(remote, "every tag", g.forces())
+	}
+	refspecs := g.operandsFrom(1)
+	switch {
+	case g.has("--all", "--branches"):
+		refspecs = []string{"*"}
+	case len(refspecs) == 0 && !g.has("--tags"):
+		refspecs = orElse(g.repo.ConfigAll("remote."+remote+".push"), g.defaultRefspec(current))
+	}
+	for i, refspec := range refspecs {
+		if refspec == "tag" || (i > 0 && refspecs[i-1] == "tag") {
+			g.pushTag(remote, last(refspecs), g.forces())
+		} else {
+			g.pushRefspec(remote, refspec, current)
+		}
+	}
+	return value.Opaque()
+}
+
+func (g git) forces() bool { return g.has("-f", "--force") || g.has("--force-with-lease") }
+
+func (g git) pushWithoutFacts() {
+	if g.forces() || g.has("--mirror", "--delete", "-d") {
+		g.Causes(consequence.SharedHistory, "force-pushes from a repository that Gatekeeper cannot inspect")
+	} else if remote := g.Path(g.operand(0)); !strings.HasPrefix(g.operand(0), "/") || g.Space.RootOf(remote) == "" && !strings.HasPrefix(remote, "/tmp/") {
+		g.Causes(consequence.RemoteWrite, "pushes from a repository that Gatekeeper cannot inspect")
+	}
+}
+
+func (g git) defaultRefspec(current string) string {
+	switch upstream := g.repo.Config("branch." + current + ".merge"); g.repo.Config("push.default") {
+	case "upstream", "tracking":
+		return current + ":" + cmp.Or(upstream, current)
+	case "matching":
+		return "*"
+	}
+	return cmp.Or(current, "HEAD")
+}
+
+func (g git) pushRefspec(remote, refspec, current string) {
+	refspec, plus := strings.CutPrefix(refspec, "+")
+	source, target, mapped := strings.Cut(refspec, ":")
+	push := effect.Push{Repo: g.repo, Remote: remote, Force: plus || g.forces(), Delete: g.has("-d", "--delete") || (mapped && source == "" && target != "")}
+	target = strings.TrimPrefix(strings.TrimPrefix(cmp.Or(target, source, "*"), "refs/"), "heads/")
+	if target == "HEAD" || target == "@" {
+		target = current
+	}
+	switch tag, isTag := strings.CutPrefix(target, "tags/"); {
+	case isTag || g.repo.HasRef("refs/tags/"+target) || (!g.repo.HasRef(branchPrefix+target) && versionTag.MatchString(target)):
+		g.pushTag(remote, tag, push.Force || push.Delete)
+	case strings.Contains(target, "*"):
+		for _, ref := range g.repo.Refs(branchPrefix) {
+			if push.Branch = ref[len(branchPrefix):]; disk.Matcher(target, false)(push.Branch) {
+				g.Emit(push)
+			}
+		}
+	default:
+		push.Branch = target
+		g.Emit(push)
+	}
+}
+
+func (g git) pushTag(remote, tag string, replaces bool) {
+	if replaces {
+		g.Causes(consequence.SharedHistory, "replaces or deletes %s on %s, which others may have fetched", tag, remote)
+		return
+	}
+	g.Cause(consequence.Consequence{
+		Kind: consequence.RemoteWrite, Sentence: "pushes " + tag + " to " + remote + ", which often starts a release",
+		Action: consequence.Push, Objects: []string{strings.Replace(tag, "every tag", "tags", 1)},
+	})
+}

@@ -1,0 +1,279 @@
+package programs
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/code"
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/trace"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+// passedOn returns the arguments that follow a flag and its value, which belong to the program being run.
+func (c *invocation) passedOn(flagValue string) []string {
+	at := slices.IndexFunc(c.args, func(arg string) bool { return strings.HasSuffix(arg, flagValue) })
+	return c.args[at+1:]
+}
+
+func readPython(c *invocation) value.Stream {
+	// Whichever of -c and -m comes first ends Python's own flags.
+	at := slices.IndexFunc(c.flags, func(f flag) bool { return f.name == "-c" || f.name == "-m" })
+	switch {
+	case at >= 0 && c.flags[at].name == "-c":
+		return c.runInline(code.Python, c.flags[at].value, c.passedOn(c.flags[at].value))
+	case at >= 0:
+		return c.runModule(c.flags[at].value, c.passedOn(c.flags[at].value))
+	case c.has("-V", "-h"):
+		return value.Opaque()
+	case launchers.Match(filepath.Base(c.operand(0))) || filepath.Base(c.operand(0)) == "setup.py":
+		c.runKnownAs(filepath.Base(c.operand(0)), c.operands)
+	}
+	return c.runFile(code.Python, cmp.Or(c.operand(0), "-"), c.operandsFrom(1))
+}
+
+func (c *invocation) runModule(module string, args []string) value.Stream {
+	path := strings.ReplaceAll(module, ".", "/")
+	for _, file := range []string{path + ".py", path + "/__main__.py", "src/" + path + ".py", "src/" + path + "/__main__.py"} {
+		if entry := c.Stat(file); entry.Type == disk.File && !entry.Unsure {
+			return c.runFile(code.Python, file, args)
+		}
+	}
+	// "python -m time" is not the program of that name.
+	if top, _, _ := strings.Cut(module, "."); c.table.byProgram[module] == nil && c.table.byProgram[top] != nil {
+		module = top
+	}
+	return c.spawn(append([]string{module}, args...))
+}
+
+func readNode(c *invocation) value.Stream {
+	for _, module := range c.values("-r", "--require", "--import", "--loader") {
+		if strings.HasPrefix(module, ".") || strings.HasPrefix(module, "/") {
+			c.runFile(code.JavaScript, module, nil)
+		}
+	}
+	switch script := c.operand(0); {
+	case c.has("-e", "--eval"):
+		return c.runInline(code.JavaScript, c.value("-e", "--eval"), c.operands)
+	case c.has("-p", "--print") || last(c.words) == "eval":
+		return c.runInline(code.JavaScript, script, c.operandsFrom(1))
+	case c.has("--run"):
+		return c.runPackageScript(c.value("--run"), c.operands)
+	case c.has("--test"):
+		c.projectCode()
+	case c.has("-v", "-h", "-c", "--check"):
+	case strings.Contains(script, "://") || strings.HasPrefix(script, "npm:") || strings.HasPrefix(script, "jsr:"):
+		c.Causes(consequence.RemoteCode, "runs the code at %s", script)
+	default:
+		return c.runFile(code.JavaScript, c.resolveModule(cmp.Or(script, "-")), c.operandsFrom(1))
+	}
+	return value.Opaque()
+}
+
+// resolveModule completes a JavaScript module's name as Node does.
+func (r runner) resolveModule(name string) string {
+	for _, suffix := range []string{"", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"} {
+		if r.Stat(name+suffix).Type == disk.File {
+			return name + suffix
+		}
+	}
+	return name
+}
+
+// readScripting follows Perl, Ruby and PHP.
+func readScripting(c *invocation) value.Stream {
+	inline := strings.Join(c.values("-e", "-E"), "\n")
+	if c.program == "php" {
+		inline = c.value("-r")
+	}
+	files := c.operands
+	switch {
+	case inline != "":
+		c.runInline(code.Scripting, inline+" "+strings.Join(c.values("-M"), " "), nil)
+	case c.has("-v", "-c", "-l", "-m") && (len(files) == 0 || c.program != "perl"):
+		return value.Opaque()
+	case c.has("-S") && c.program == "php":
+		c.projectCode()
+		return value.Opaque()
+	case launchers.Match(filepath.Base(c.operand(0))):
+		return c.runKnownAs(filepath.Base(c.operand(0)), files)
+	default:
+		c.runFile(code.Scripting, cmp.Or(c.operand(0), "-"), nil)
+		files = c.operandsFrom(1)
+	}
+	inPlace := slices.ContainsFunc(c.args, func(arg string) bool {
+		return len(arg) > 1 && arg[0] == '-' && strings.HasPrefix(strings.TrimLeft(arg[1:], "0123456789apnlw"), "i")
+	})
+	for _, name := range files {
+		if c.apply(Read, name); inPlace {
+			c.Edit(name)
+		}
+	}
+	return value.Opaque(c.input())
+}
+
+func (r runner) runInline(language *code.Language, source string, args []string) value.Stream {
+	r.judgeCode(program{language: language, name: "inline " + language.Name, source: source, dir: r.Dir, args: args}, nil)
+	return value.Opaque(r.Stdin)
+}
+
+func (r runner) runFile(language *code.Language, name string, args []string) value.Stream {
+	if name == "-" {
+		return r.runInline(language, r.Stdin.String(), args)
+	}
+	path, entry := r.Path(name), r.Stat(name)
+	builtHere := entry.Type == disk.Missing && r.RanCode() && !r.Content(name).HasDownload()
+	if r.Space.ZoneOf(path) == workspace.InProject && (entry.Type == disk.Dir || builtHere) {
+		r.projectCode()
+	} else if source, found := LoadScript(r.Process, name); found {
+		r.judgeCode(program{language, name, source, path, filepath.Dir(path), args}, map[string]bool{path: true})
+	}
+	return value.Opaque(r.Stdin)
+}
+
+// program is Python or JavaScript that is about to run.
+type program struct {
+	language     *code.Language
+	name, source string
+	// path is empty for inline code. dir is where its imports are found.
+	path, dir string
+	args      []string
+}
+
+func (r runner) judgeCode(p program, seen map[string]bool) {
+	r.projectCode()
+	switch {
+	case len(p.source) > trace.MaxScript:
+		trace.Exceed("size")
+	case value.IsDownloaded(p.source) && (strings.TrimSpace(value.KnownPrefix(p.source)) == "" || p.path != ""):
+		r.Cause(consequence.Consequence{Kind: consequence.RemoteCode, OnceOnly: true, Sentence: "runs downloaded text as " + p.language.Name})
+		return
+	case value.IsSecret(p.source):
+		r.Causes(consequence.Secret, "hands a secret from the environment to %s", p.name)
+	}
+	reading := p.language.Read(p.source)
+	if reading.Opaque {
+		r.Unreadable("runs %s that is not known until the command runs", p.name)
+	}
+	if p.path != "" && len(reading.Signs) > 0 {
+		reading.Signs = r.newSigns(p, reading.Signs)
+	}
+	if slices.ContainsFunc(reading.Signs, func(s code.Sign) bool { return s.Act != code.Imports && s.Act != code.Reads }) {
+		r.refuseIfAimedAtGate(p.name, p.source)
+	}
+	child := r.Child()
+	defer r.Reap(child)
+	r.in(child).followSigns(p.name, reading, p.args)
+	for _, sign := range reading.Signs {
+		if sign.Act == code.Imports {
+			seen = r.followImport(p, sign.Args[0], seen)
+		}
+	}
+}
+
+// newSigns drops the signs that were in a project's file before the session began.
+// Those belong to the repository's own program.
+func (r runner) newSigns(p program, signs []code.Sign) []code.Sign {
+	entry := r.Stat(p.path)
+	if r.Space.ZoneOf(entry.Source) != workspace.InProject {
+		return signs
+	}
+	repo := r.Space.Repo(entry.Source)
+	if !entry.Written && !r.Space.Ledger.Authorship(entry.Source).Touched && repo != nil {
+		// Committed and unchanged, or part of a build or of an installed dependency.
+		if files, err := r.Space.Survey(entry.Source); err == nil && (len(files) == 0 || files[0].State == workspace.Rebuildable) {
+			return nil
+		}
+	}
+	if repo == nil {
+		return signs
+	}
+	before, _ := repo.FileAt(r.Space.StartCommit, entry.Source)
+	old := p.language.Read(before).Signs
+	return slices.DeleteFunc(signs, func(sign code.Sign) bool {
+		at := slices.IndexFunc(old, sign.Equal)
+		if at >= 0 {
+			old = slices.Delete(old, at, at+1)
+		}
+		return at >= 0
+	})
+}
+
+// followImport reads a neighbouring module too, if an agent wrote it.
+func (r runner) followImport(importer program, module string, seen map[string]bool) map[string]bool {
+	name := importer.dir + "/" + module + ".py"
+	if importer.language == code.JavaScript {
+		if name = r.resolveModule(importer.dir + "/" + module); !strings.HasPrefix(module, ".") {
+			return seen
+		}
+	}
+	path, entry := r.Path(name), r.Stat(name)
+	if seen[path] || entry.Type != disk.File || entry.Unsure || (!entry.Written && !r.Space.Ledger.Authorship(entry.Source).Owned) {
+		return seen
+	}
+	if seen == nil {
+		seen = map[string]bool{}
+	}
+	seen[path] = true
+	defer r.Nest()()
+	if source := r.Content(name).String(); value.Bounded(source) || value.IsDownloaded(source) {
+		r.judgeCode(program{importer.language, r.Space.Show(path), source, path, filepath.Dir(path), nil}, seen)
+	}
+	return seen
+}
+
+func readSed(c *invocation) value.Stream {
+	scripts, files := c.values("-e", "--expression"), c.operands
+	// "-i.bak" and "-ie" end the flags of their word, which the parser cannot know.
+	inPlace := c.has("-i", "-I", "--in-place")
+	if at := slices.IndexFunc(c.args, hasBackupSuffix); at >= 0 {
+		args := slices.Clone(c.args)
+		args[at] = args[at][:strings.IndexByte(args[at], 'i')+1]
+		return c.spawn(append([]string{"sed"}, args...))
+	}
+	if inPlace && len(files) > 0 && (files[0] == "" || files[0] == ".bak") { // BSD sed takes the suffix as a word
+		files = files[1:]
+	}
+	for _, name := range c.values("-f", "--file") {
+		scripts = append(scripts, c.Read(name).String())
+	}
+	if len(scripts) == 0 && len(files) > 0 {
+		scripts, files = files[:1], files[1:]
+	}
+	c.followSigns("the sed script", code.ReadSed(strings.Join(scripts, "\n")), nil)
+	return c.filterFiles(files, inPlace)
+}
+
+func hasBackupSuffix(arg string) bool {
+	rest := strings.TrimLeft(strings.TrimPrefix(arg, "-"), "nErsuz")
+	return strings.HasPrefix(arg, "-") && len(rest) > 1 && rest[0] == 'i'
+}
+
+func (c *invocation) filterFiles(files []string, inPlace bool) value.Stream {
+	if !inPlace {
+		return value.Opaque(c.readOperands(files))
+	}
+	for _, name := range files {
+		c.Edit(name)
+	}
+	return value.Stream{}
+}
+
+func readAwk(c *invocation) value.Stream {
+	scripts, files := c.values("-e", "--source"), c.operands
+	for _, name := range c.values("-f", "--file") {
+		if source, found := LoadScript(c.Process, name); found {
+			scripts = append(scripts, source)
+		}
+	}
+	if !c.has("-f", "--file") && len(scripts) == 0 && len(files) > 0 {
+		scripts, files = files[:1], files[1:]
+	}
+	c.followSigns("the awk program", code.ReadAwk(strings.Join(scripts, "\n")), nil)
+	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return strings.Contains(name, "=") })
+	return c.filterFiles(files, c.value("-i", "--include") == "inplace")
+}

@@ -1,0 +1,49 @@
+package programs
+
+import (
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+// readEachCommand follows a program that runs every operand as a shell command.
+func readEachCommand(c *invocation) value.Stream {
+	for _, command := range c.operands {
+		if script, ok := strings.CutPrefix(command, "npm:"); ok {
+			command = "npm run " + script
+		}
+		c.spawnShell(command)
+	}
+	return value.Opaque()
+}
+
+// readSameProgram drops a word that only selects a version, as in "cargo +nightly".
+func readSameProgram(c *invocation) value.Stream {
+	return c.spawn(slices.Concat([]string{c.program}, c.args[slices.Index(c.args, last(c.words))+1:]))
+}
+
+// readAfterDashes follows the command after "--", or else the one after the first operand.
+func readAfterDashes(c *invocation) value.Stream {
+	if at := slices.Index(c.args, "--"); at >= 0 {
+		return c.spawn(c.args[at+1:])
+	}
+	if c.has("-c", "--command") || len(c.operands) == 0 {
+		return c.unrecognised(append([]string{c.name()}, c.args...), "")
+	}
+	return c.spawn(c.args[slices.Index(c.args, c.operands[0])+1:])
+}
+
+var changingVerbs = workspace.NewNames(`deploy create update set add apply start stop restart scale import ssh exec execute invoke
+	put publish promote rollback push query`)
+
+// readUnlessChanging follows cloud tools whose verb may come at any depth. A word such as
+// "list" after another verb is the name of a resource.
+func readUnlessChanging(c *invocation) value.Stream {
+	if slices.ContainsFunc(c.words, changingVerbs.Match) {
+		c.causeByRow(consequence.Deploy, "changes cloud resources")
+	}
+	return downloaded()
+}

@@ -1,0 +1,94 @@
+// Package text makes words from users and agents safe to show, log and paste.
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Block writes control, invisible and direction-changing characters and invalid bytes as
+// escapes, so that nothing can hide or drive a terminal. Line breaks and tabs stay.
+func Block(s string) string { return escape(s, "\n\t") }
+
+// Line is Block for places that hold one line.
+func Line(s string) string { return escape(s, "") }
+
+func escape(s, keep string) string {
+	var out strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&out, `\x%02x`, s[0])
+		case isVisible(r) || strings.ContainsRune(keep, r):
+			out.WriteRune(r)
+		default:
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+		s = s[size:]
+	}
+	return out.String()
+}
+
+func isVisible(r rune) bool {
+	return unicode.IsPrint(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
+// Shorten keeps the start and the end of s within about limit characters, and marks the cut.
+func Shorten(s string, limit int) string {
+	count := utf8.RuneCountInString(s)
+	if count <= limit {
+		return s
+	}
+	head, tail := 0, len(s)
+	for range limit / 2 {
+		_, first := utf8.DecodeRuneInString(s[head:])
+		_, last := utf8.DecodeLastRuneInString(s[:tail])
+		head, tail = head+first, tail-last
+	}
+	return fmt.Sprintf("%s[… %d characters left out …]%s", s[:head], count-limit/2*2, s[tail:])
+}
+
+// Quote returns s as one shell word that is safe to paste into a terminal.
+func Quote(s string) string {
+	if s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,") == "" {
+		return s
+	}
+	if Line(s) == s {
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	return "$'" + Line(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s)) + "'"
+}
+
+// List joins the first few names and counts the rest.
+func List(names []string) string {
+	const shown = 8
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// Count writes a number with its noun: "1 file", "2 files".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "h"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Sentence capitalises a clause and ends it with a full stop.
+func Sentence(clause string) string {
+	first, size := utf8.DecodeRuneInString(clause)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+}

@@ -1,0 +1,132 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"gatekeeper/core/value"
+)
+
+// Ledger remembers which files agents wrote. It lives in memory: forgetting only makes the
+// gate treat more files as the developer's. It is safe for concurrent use.
+type Ledger struct {
+	mu       sync.Mutex
+	files    map[string]record
+	promises map[promiseKey]Promise
+	// Resurfaced counts the calls that brought old work back under new names.
+	Resurfaced atomic.Int64
+}
+
+// Authorship is what is known about who wrote a file's present content.
+type Authorship struct {
+	// Touched is set when an agent wrote to the file last.
+	Touched bool
+	// Owned is set when all of the file's uncommitted content is an agent's.
+	Owned bool
+	// Built and Downloaded say how the agent came by it.
+	Built, Downloaded bool
+}
+
+type record struct {
+	Authorship
+	stamp Stamp
+}
+
+// Stamp changes whenever a file does. The zero Stamp means that there is no file.
+type Stamp struct{ size, modified int64 }
+
+// StampOf stamps the file at path.
+func StampOf(path string) Stamp {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return Stamp{}
+	case info.IsDir():
+		return Stamp{size: -1}
+	}
+	return Stamp{info.Size(), info.ModTime().UnixNano()}
+}
+
+// Promise is a write that was allowed, and may not have happened yet.
+type Promise struct {
+	Content value.Stream
+	Built   bool
+	made    time.Time
+}
+
+type promiseKey struct{ session, path string }
+
+const (
+	maxRecords  = 200_000
+	maxPromises = 2_000
+	promiseLife = time.Hour
+)
+
+// NewLedger returns an empty ledger.
+func NewLedger() *Ledger {
+	return &Ledger{files: map[string]record{}, promises: map[promiseKey]Promise{}}
+}
+
+// Authorship answers for the file as it is now. Any later change by someone else voids the record.
+func (l *Ledger) Authorship(path string) Authorship {
+	l.mu.Lock()
+	known, ok := l.files[path]
+	l.mu.Unlock()
+	if !ok || known.stamp != StampOf(path) {
+		return Authorship{}
+	}
+	return known.Authorship
+}
+
+// IsDownloaded reports whether an agent fetched the file, or a folder that holds it.
+func (l *Ledger) IsDownloaded(path string) bool {
+	for ; filepath.IsAbs(path) && path != "/"; path = filepath.Dir(path) {
+		if l.Authorship(path).Downloaded {
+			return true
+		}
+	}
+	return false
+}
+
+// Record notes who wrote the file as it is now.
+func (l *Ledger) Record(path string, authorship Authorship) {
+	stamp := StampOf(path)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.files) >= maxRecords {
+		clear(l.files)
+	}
+	if stamp == (Stamp{}) {
+		delete(l.files, path)
+		return
+	}
+	l.files[path] = record{authorship, stamp}
+}
+
+// Expect notes that a session was allowed to write path.
+func (l *Ledger) Expect(session, path string, promise Promise) {
+	promise.made = time.Now()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.promises) >= maxPromises {
+		oldest, at := promiseKey{}, promise.made
+		for key, other := range l.promises {
+			if other.made.Before(at) {
+				oldest, at = key, other.made
+			}
+		}
+		delete(l.promises, oldest)
+	}
+	l.promises[promiseKey{session, path}] = promise
+}
+
+// Expected returns the write to path that a session was last allowed.
+func (l *Ledger) Expected(session, path string) (Promise, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	promise, ok := l.promises[promiseKey{session, path}]
+	return promise, ok && time.Since(promise.made) < promiseLife
+}

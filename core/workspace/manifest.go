@@ -1,0 +1,212 @@
+package workspace
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"gatekeeper/core/disk"
+	"gatekeeper/core/value"
+)
+
+// Ecosystem is a family of packages with its own manifests.
+type Ecosystem string
+
+// The ecosystems whose manifests are read. A package of any other is never declared.
+const (
+	NPM      Ecosystem = "npm"
+	PyPI     Ecosystem = "pypi"
+	GoModule Ecosystem = "go"
+	Crates   Ecosystem = "crates"
+	Gems     Ecosystem = "gems"
+	Composer Ecosystem = "composer"
+	NuGet    Ecosystem = "nuget"
+	System   Ecosystem = "system"
+)
+
+var manifests = map[Ecosystem]Names{
+	NPM:      {"package.json"},
+	PyPI:     NewNames("pyproject.toml Pipfile requirements*.txt *-requirements.txt"),
+	GoModule: {"go.mod"},
+	Crates:   {"Cargo.toml"},
+	Gems:     {"Gemfile"},
+	Composer: {"composer.json"},
+	NuGet:    {"*.csproj", "*.fsproj"},
+	System:   {"Brewfile"},
+}
+
+// UnmarshalText refuses a name that is not an ecosystem.
+func (e *Ecosystem) UnmarshalText(name []byte) error {
+	if _, ok := manifests[Ecosystem(name)]; !ok {
+		return fmt.Errorf("%q is not a package ecosystem", name)
+	}
+	*e = Ecosystem(name)
+	return nil
+}
+
+// Manifests lists the ecosystem's manifests in dir.
+func (e Ecosystem) Manifests(view disk.View, dir string) []string {
+	var paths []string
+	for _, name := range view.List(dir) {
+		if manifests[e].Match(name) {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths
+}
+
+var (
+	pythonName      = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;(].*)?$`)
+	pythonSeparator = regexp.MustCompile(`[-_.]+`)
+	versionedName   = regexp.MustCompile(`^(@?[^@:=\s]+)(?:[@:=][\w.^~<>=*| +-]*)?$`)
+)
+
+// PackageName strips the version from what a user asked to install. Anything that names
+// another source, such as a URL or an alias, stays whole and so matches no declared name.
+func (e Ecosystem) PackageName(spec string) string {
+	if e == PyPI {
+		if match := pythonName.FindStringSubmatch(strings.TrimSuffix(spec, "@latest")); match != nil {
+			return pythonSeparator.ReplaceAllString(strings.ToLower(match[1]), "-")
+		}
+	} else if match := versionedName.FindStringSubmatch(spec); match != nil {
+		return match[1]
+	}
+	return spec
+}
+
+var (
+	goRequirement  = regexp.MustCompile(`(?m)^\s*(?:require\s+)?(\S+\.\S+)\s+v\d|^module\s+(\S+)|=>\s*([^\s./]\S*)`)
+	gemRequirement = regexp.MustCompile(`(?m)^\s*(?:gem|brew|cask)\s+["']([^"']+)`)
+	netRequirement = regexp.MustCompile(`PackageReference\s+Include="([^"]+)`)
+)
+
+// Requirements lists the packages that a manifest asks for.
+func (e Ecosystem) Requirements(manifest, content string) []string {
+	var names []string
+	content = strings.TrimPrefix(content, "\uFEFF")
+	switch base := filepath.Base(manifest); {
+	case !value.Known(content):
+		return []string{value.Unknown}
+	case e == NPM || e == Composer:
+		names = jsonRequirements(content)
+	case strings.HasSuffix(base, ".toml") || base == "Pipfile":
+		var document map[string]any
+		if toml.Unmarshal([]byte(content), &document) == nil {
+			names = tomlRequirements(document, false)
+		}
+	case e == PyPI:
+		names = pipRequirements(content)
+	default:
+		pattern := map[Ecosystem]*regexp.Regexp{GoModule: goRequirement, Gems: gemRequirement, System: gemRequirement, NuGet: netRequirement}[e]
+		for _, match := range pattern.FindAllStringSubmatch(content, -1) {
+			names = append(names, strings.Join(match[1:], ""))
+		}
+	}
+	for i, name := range names {
+		names[i] = e.PackageName(name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func jsonRequirements(content string) []string {
+	var manifest map[string]json.RawMessage
+	if json.Unmarshal([]byte(content), &manifest) != nil {
+		return nil // the package manager will refuse it too
+	}
+	var names []string
+	for _, section := range []string{"dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "require", "require-dev"} {
+		var versions map[string]string
+		_ = json.Unmarshal(manifest[section], &versions) // most sections are absent
+		for name, version := range versions {
+			switch scheme, _, _ := strings.Cut(version, ":"); {
+			case scheme == "workspace" || scheme == "file" || scheme == "link":
+			case scheme != "catalog" && strings.ContainsAny(version, ":/"):
+				names = append(names, name+"@"+version)
+			default:
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+var dependencyTables = NewNames("*dependencies dependency-groups packages dev-packages requires")
+
+// tomlRequirements collects the names under any dependency table, at whatever depth a tool keeps it.
+func tomlRequirements(table map[string]any, inDependencies bool) []string {
+	var names []string
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		listed := inDependencies || dependencyTables.Match(key)
+		switch item := table[key].(type) {
+		case []any:
+			for _, element := range item {
+				if spec, ok := element.(string); ok && listed && key != "packages" {
+					names = append(names, spec)
+				}
+			}
+		case map[string]any:
+			if !inDependencies {
+				names = append(names, tomlRequirements(item, listed)...)
+			} else if source, ok := item["git"].(string); ok {
+				names = append(names, key+"@"+source)
+			} else if item["path"] == nil {
+				names = append(names, key)
+			}
+		default:
+			if inDependencies {
+				names = append(names, key)
+			}
+		}
+	}
+	return names
+}
+
+func pipRequirements(content string) []string {
+	var names []string
+	for line := range strings.Lines(content) {
+		line, _, _ = strings.Cut(" "+line, " #")
+		line = strings.TrimPrefix(strings.Trim(line, " \t\r\n\\"), "-e ")
+		if line != "" && line[0] != '.' && (line[0] != '-' || strings.Contains(line, "://")) {
+			names = append(names, line)
+		}
+	}
+	return names
+}
+
+// Declared lists the packages that the project's maintainers already depend on, as seen from dir.
+func (s *Space) Declared(ecosystem Ecosystem, dir string, alsoIn ...string) []string {
+	root := s.RootOf(dir)
+	if root == "" {
+		root, dir = s.Project, s.Project
+	}
+	paths := alsoIn
+	for ; disk.Within(dir, root); dir = filepath.Dir(dir) {
+		if paths = append(paths, ecosystem.Manifests(disk.View{}, dir)...); dir == root {
+			break
+		}
+	}
+	var names []string
+	for _, path := range paths {
+		if content, ok := s.maintainersCopy(path); ok {
+			names = append(names, ecosystem.Requirements(path, content)...)
+		}
+	}
+	return names
+}
+
+func (s *Space) maintainersCopy(path string) (string, bool) {
+	if s.ZoneOf(path) != InProject {
+		return "", false
+	}
+	if repo := s.Repo(path); repo != nil {
+		return repo.SharedFile(path)
+	}
+	return disk.Head(path, disk.MaxFile), !s.Ledger.Authorship(path).Touched
+}
