@@ -75,7 +75,7 @@ func (a *assessor) dropStashes(e effect.DropStashes) {
 }
 
 func (a *assessor) push(e effect.Push) {
-	c := consequence.Consequence{Objects: []string{e.Branch}}
+	c := consequence.Consequence{Objects: []string{e.Branch}, Place: e.Remote}
 	where := e.Branch + " on " + e.Remote
 	known := value.Known(e.Branch) && e.Branch != ""
 	shared := known && e.Repo.IsShared(e.Remote, e.Branch)

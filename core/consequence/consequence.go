@@ -48,6 +48,8 @@ type Consequence struct {
 	// Action and Objects are what text must name to state this consequence.
 	Action  Action
 	Objects []string
+	// Place is the remote that the branch in Objects is on.
+	Place string
 	// Ecosystem says where the package in Objects comes from.
 	Ecosystem string
 	// OnceOnly marks what cannot be read well enough for any standing grant to cover it.

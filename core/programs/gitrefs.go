@@ -207,6 +207,6 @@ func (g git) pushTag(remote, tag string, replaces bool) {
 	}
 	g.Cause(consequence.Consequence{
 		Kind: consequence.RemoteWrite, Sentence: "pushes " + tag + " to " + remote + ", which often starts a release",
-		Action: consequence.Push, Objects: []string{strings.Replace(tag, "every tag", "tags", 1)},
+		Action: consequence.Push, Place: remote, Objects: []string{strings.Replace(tag, "every tag", "tags", 1)},
 	})
 }

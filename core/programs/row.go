@@ -192,3 +192,9 @@ func (e *entry) roleOf(i, count int) Role {
 	}
 	return Text
 }
+
+// Check reports what is wrong with a row.
+func (r Row) Check() error {
+	_, err := compile(&r, 0)
+	return err
+}

@@ -127,7 +127,7 @@ var alwaysShared = []string{"main", "master", "develop", "release/*"}
 // IsShared reports whether other people rely on a remote's branch.
 func (r *Repo) IsShared(remote, branch string) bool {
 	named := func(glob string) bool { return disk.Matcher(glob, false)(branch) }
-	if slices.ContainsFunc(alwaysShared, named) || slices.ContainsFunc(r.space.SharedBranches, named) ||
+	if slices.ContainsFunc(alwaysShared, named) || slices.ContainsFunc(r.space.restricted().SharedBranches, named) ||
 		branch == r.defaultBranch(remote) {
 		return true
 	}

@@ -83,14 +83,14 @@ func (s *Space) IsProtected(path string) bool {
 		return false
 	}
 	relative := strings.TrimPrefix(path[len(root):], "/")
-	return protectedFiles.Match(relative) || Names(s.ProtectedFiles).Match(relative)
+	return protectedFiles.Match(relative) || Names(s.restricted().ProtectedFiles).Match(relative)
 }
 
 // ProtectedUnder lists the protected files and folders that exist below dir.
 func (s *Space) ProtectedUnder(dir string) []string {
 	root := s.RootOf(dir)
 	var found []string
-	for _, glob := range slices.Concat(protectedFiles, s.ProtectedFiles) {
+	for _, glob := range slices.Concat(protectedFiles, s.restricted().ProtectedFiles) {
 		base, _, _ := strings.Cut(glob, "*")
 		path := filepath.Join(root, base)
 		if path != dir && disk.Within(path, dir) && s.IsProtected(path) && (disk.View{}).Lookup(path).Type != disk.Missing {

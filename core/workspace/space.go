@@ -32,8 +32,8 @@ type Space struct {
 	Session string
 	// StartCommit is the project's HEAD when the session began.
 	StartCommit string
-	// SharedBranches and ProtectedFiles are globs that add to the built-in ones.
-	SharedBranches, ProtectedFiles []string
+	// Restrictions returns what settings and the team's policy add to the built-in lists. It may be nil.
+	Restrictions func(*Space) Restrictions
 	// Temp lists the scratch folders.
 	Temp   []string
 	Gate   Gate
@@ -43,11 +43,24 @@ type Space struct {
 
 	repos         map[string]*Repo
 	userHookFiles []string
+	restrictions  *Restrictions
+}
+
+// Restrictions are globs for more shared branches and more protected files.
+type Restrictions struct{ SharedBranches, ProtectedFiles []string }
+
+func (s *Space) restricted() Restrictions {
+	if s.restrictions == nil {
+		if s.restrictions = new(Restrictions); s.Restrictions != nil {
+			*s.restrictions = s.Restrictions(s)
+		}
+	}
+	return *s.restrictions
 }
 
 // Afresh returns the same space with no facts gathered yet.
 func (s Space) Afresh(ctx context.Context) *Space {
-	s.Context, s.repos, s.userHookFiles = ctx, nil, nil
+	s.Context, s.repos, s.userHookFiles, s.restrictions = ctx, nil, nil, nil
 	return &s
 }
 
@@ -118,8 +131,8 @@ func (s *Space) Repo(path string) *Repo {
 		return repo
 	}
 	repo := openRepo(s, path)
-	if repo == nil && path != "/" {
-		repo = s.Repo(filepath.Dir(path))
+	if parent := filepath.Dir(path); repo == nil && parent != path {
+		repo = s.Repo(parent)
 	}
 	if s.repos == nil {
 		s.repos = map[string]*Repo{}

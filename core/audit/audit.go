@@ -1,0 +1,152 @@
+// Package audit is the log of decisions: JSON Lines, with secrets masked.
+package audit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+
+	"gatekeeper/core/text"
+)
+
+const (
+	// MaxSize is the size at which the log rotates.
+	MaxSize = 5_000_000
+	// Kept is how many rotated files stay. With the live one they hold over 100,000 entries.
+	Kept = 12
+
+	formatVersion = 1
+	maxField      = 2000
+)
+
+// The outcomes of a call.
+const (
+	Allowed = "allowed"
+	Denied  = "denied"
+)
+
+// Entry is one decision. Its fields are plain text, so that every release can read every other's.
+type Entry struct {
+	Version int       `json:"v"`
+	Time    time.Time `json:"time"`
+	Agent   string    `json:"agent"`
+	Session string    `json:"session"`
+	Project string    `json:"project"`
+	Tool    string    `json:"tool"`
+	Call    string    `json:"call"`
+	// Verdict is what policy said, and Outcome what happened.
+	Verdict      string   `json:"verdict"`
+	Outcome      string   `json:"outcome"`
+	By           string   `json:"by"`
+	Consequences []string `json:"consequences"`
+	Reason       string   `json:"reason"`
+	Source       string   `json:"source,omitempty"`
+	// Probabilities are the reviewer's, if it gives any.
+	Probabilities map[string]float64 `json:"probabilities,omitempty"`
+	Checkpoint    string             `json:"checkpoint,omitempty"`
+	// Micros is the time that the decision took, without any wait for a human or the reviewer.
+	Micros int64 `json:"micros"`
+}
+
+// Log appends entries. It is safe for concurrent use.
+type Log struct {
+	path string
+	mu   sync.Mutex
+	file *os.File
+}
+
+// New returns the log at path. The file is made at the first entry.
+func New(path string) *Log { return &Log{path: path} }
+
+// Append writes one entry.
+func (l *Log) Append(e Entry) error {
+	e.Version = formatVersion
+	for _, field := range []*string{&e.Agent, &e.Session, &e.Project, &e.Tool} {
+		*field = text.Shorten(*field, maxField)
+	}
+	for _, field := range []*string{&e.Call, &e.Reason, &e.Source} {
+		// The first cut only bounds the work, and what it leaves at its edge goes in the second.
+		*field = text.Shorten(text.Mask(text.Shorten(*field, 16*maxField)), maxField)
+	}
+	if e.Consequences == nil {
+		e.Consequences = []string{}
+	}
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(e); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err := l.makeRoom(line.Len())
+	if err == nil {
+		_, err = l.file.Write(line.Bytes())
+	}
+	if err != nil {
+		err = errors.Join(err, l.close())
+	}
+	return err
+}
+
+// makeRoom leaves the live file open, with room for size more bytes.
+func (l *Log) makeRoom(size int) error {
+	info, err := os.Stat(l.path)
+	if err == nil && info.Size()+int64(size) > MaxSize {
+		err = errors.Join(l.close(), l.rotate())
+	} else if errors.Is(err, fs.ErrNotExist) {
+		err = l.close()
+	}
+	if err != nil || l.file != nil {
+		return err
+	}
+	if l.file, err = os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+		return err
+	}
+	// A crash or a full disk may have left half a line, which must not spoil the next one.
+	last := []byte{'\n'}
+	if info, err := l.file.Stat(); err == nil && info.Size() > 0 {
+		_, _ = l.file.ReadAt(last, info.Size()-1)
+	}
+	if last[0] != '\n' {
+		_, err = l.file.WriteString("\n")
+	}
+	return err
+}
+
+func (l *Log) rotate() error {
+	for age := Kept; age > 0; age-- {
+		if err := os.Rename(rotated(l.path, age-1), rotated(l.path, age)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func rotated(path string, age int) string {
+	if age == 0 {
+		return path
+	}
+	return fmt.Sprintf("%s.%d", path, age)
+}
+
+func (l *Log) close() error {
+	if l.file == nil {
+		return nil
+	}
+	file := l.file
+	l.file = nil
+	return file.Close()
+}
+
+// Close ends writing.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.close()
+}

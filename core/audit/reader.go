@@ -1,0 +1,83 @@
+package audit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+)
+
+// Reader reads a log from its oldest entry on, and can be asked again for what came since.
+type Reader struct {
+	path string
+	// file is the one last read, and offset how far.
+	file   os.FileInfo
+	offset int64
+}
+
+// NewReader returns a reader of the log at path.
+func NewReader(path string) *Reader { return &Reader{path: path} }
+
+// Next returns the entries not yet read, oldest first. If last is above zero, it returns at most that many of the newest.
+func (r *Reader) Next(last int) ([]Entry, error) {
+	var entries []Entry
+	var seen []os.FileInfo
+	earlier, from := r.file, r.offset
+	for age := 0; age <= Kept && (last <= 0 || len(entries) < last); age++ {
+		info, data, err := readFrom(rotated(r.path, age), earlier, from)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			continue
+		case err != nil:
+			return nil, err
+		case slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }):
+			continue // it rotated while being read
+		}
+		resumed := earlier != nil && os.SameFile(info, earlier)
+		if seen = append(seen, info); len(seen) == 1 {
+			if r.file, r.offset = info, int64(len(data)); resumed {
+				r.offset += from
+			}
+		}
+		if entries = append(parse(data), entries...); resumed {
+			break
+		}
+	}
+	if last > 0 {
+		entries = entries[max(0, len(entries)-last):]
+	}
+	return entries, nil
+}
+
+// readFrom returns the whole lines of a file, from offset on if it is the file earlier.
+func readFrom(path string, earlier os.FileInfo, offset int64) (os.FileInfo, []byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil, err
+	}
+	if earlier == nil || !os.SameFile(info, earlier) {
+		offset = 0
+	}
+	data, err := io.ReadAll(io.NewSectionReader(file, offset, info.Size()))
+	return info, data[:bytes.LastIndexByte(data, '\n')+1], err
+}
+
+// parse passes over any line that a crash cut short.
+func parse(data []byte) []Entry {
+	var entries []Entry
+	for line := range bytes.Lines(data) {
+		var e Entry
+		if json.Unmarshal(line, &e) == nil {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}

@@ -1,0 +1,137 @@
+package authority
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/workspace"
+)
+
+// verbs gives the actions that each verb asks for: its own first, then the lesser ones that it includes.
+var verbs = func() map[string][]consequence.Action {
+	byVerb := map[string][]consequence.Action{}
+	add := func(names string, actions ...consequence.Action) {
+		for name := range strings.FieldsSeq(names) {
+			byVerb[name] = append(byVerb[name], actions...)
+		}
+	}
+	add("delete remove rm erase drop wipe trash get-rid-of throw-away", consequence.Delete, consequence.Discard, consequence.Overwrite)
+	add("clear", consequence.Delete)
+	add("discard revert restore reset undo", consequence.Discard, consequence.Overwrite)
+	add("overwrite replace rewrite regenerate recreate truncate empty", consequence.Overwrite)
+	add("edit update change modify fix add append set bump create write adjust patch remove delete overwrite replace rewrite", consequence.Change)
+	add("read show show-me print cat open display view check look-at", consequence.Show)
+	add("install add npm-install npm-i pnpm-add yarn-add pip-install cargo-add go-get", consequence.Install)
+	add("force-push", consequence.ForcePush, consequence.Push)
+	add("push", consequence.Push)
+	add("deploy release ship", consequence.Release)
+	add("publish release", consequence.Publish)
+	add("open create make raise submit", consequence.PullRequest)
+	return byVerb
+}()
+
+// names reports whether a word names a file, or a folder that holds it.
+func (w *Words) names(word, object string) bool {
+	word = strings.TrimPrefix(word, "@")
+	if word == "" || object == "" {
+		return false
+	}
+	if rest, ok := strings.CutPrefix(word, "~/"); ok {
+		word = w.home + "/" + rest
+	}
+	switch word = path.Clean(word); {
+	case word == "." || word == "/" || word == w.home || word == w.project:
+		return false
+	case disk.Within(word, w.project):
+		word = word[len(w.project)+1:]
+	case disk.Within(word, w.home):
+		word = "~" + word[len(w.home):]
+	}
+	return disk.Within(object, word) || (strings.Contains(word, "*") && workspace.Names{word}.Match(object))
+}
+
+// namesObject reports whether a clause's verb is aimed at the consequence's object.
+func (w *Words) namesObject(cl clause, c consequence.Consequence, object string) bool {
+	named := func(word string) bool { return w.names(word, object) }
+	direct := significant(directObject(cl.rest))
+	// "Delete the typo in notes.md" and "delete plan.md in drafts" differ in what the verb is aimed at.
+	isDirect := len(direct) == 1 && named(direct[0])
+	if folders := after(cl.rest, vocab("in inside under from")); len(direct) == 1 && len(folders) == 1 && c.Place == "" {
+		isDirect = named(folders[0]+"/"+direct[0]) || (isDirect && vocab("repo repository project disk root scratch").has(folders[0]))
+	}
+	switch c.Action {
+	case consequence.Delete:
+		if c.Place != "" {
+			return slices.Contains(direct, c.Place+"/"+object) || (slices.Contains(direct, object) && (slices.Contains(cl.rest, c.Place) || vocab("remote").inAny(cl.rest)))
+		}
+		return isDirect || (object == "stash" && slices.Equal(direct, []string{"stashes"}))
+	case consequence.Discard, consequence.Overwrite:
+		return isDirect || discardsChanges(cl, c, named)
+	case consequence.Change:
+		targets := append(after(cl.rest, vocab("in into to inside of from")), direct...)
+		return slices.ContainsFunc(targets, func(word string) bool {
+			return named(word) || (c.Kind == consequence.ProtectedFile && word == path.Base(object) && path.Ext(word) != "")
+		})
+	case consequence.Show:
+		return isDirect
+	case consequence.Install:
+		return namesPackage(cl, direct, c, object)
+	case consequence.Push, consequence.ForcePush:
+		return namesBranch(cl, direct, c.Place, object)
+	case consequence.Release:
+		return namesTarget(slices.Concat(direct, after(cl.rest, vocab("to on onto"))), c)
+	case consequence.Publish:
+		return !c.Origin.Displaced && !c.Origin.Rewritten && vocab("package crate gem library image").inAny(directObject(cl.rest))
+	case consequence.PullRequest:
+		return vocab("pr mr request").has(head(cl.rest))
+	}
+	return false
+}
+
+// discardsChanges reads "discard my changes to X" and "discard all my changes".
+func discardsChanges(cl clause, c consequence.Consequence, named func(string) bool) bool {
+	direct := significant(directObject(cl.rest))
+	if !slices.Contains(verbs[cl.verb], consequence.Discard) || !vocab("changes edits modifications").inAny(direct) ||
+		slices.ContainsFunc(direct, func(word string) bool { return !vocab("changes edits modifications uncommitted unstaged").has(word) }) {
+		return false
+	}
+	if len(directObject(cl.rest)) == len(cl.rest) {
+		return c.Action == consequence.Discard && vocab("all my uncommitted local").inAny(cl.rest)
+	}
+	return slices.ContainsFunc(after(cl.rest, vocab("to in on of")), named)
+}
+
+func namesPackage(cl clause, direct []string, c consequence.Consequence, name string) bool {
+	if cl.verb == "add" && !vocab("package packages dependency dependencies library devdependency package.json").inAny(cl.rest) {
+		return false
+	}
+	// In "the zod validation library" only the first word is a name.
+	if len(direct) < len(directObject(cl.rest)) {
+		direct = direct[:min(1, len(direct))]
+	}
+	return slices.ContainsFunc(direct, func(word string) bool {
+		return strings.EqualFold(workspace.Ecosystem(c.Ecosystem).PackageName(word), name)
+	})
+}
+
+func namesBranch(cl clause, direct []string, remote, branch string) bool {
+	isBranch := func(word string) bool { return word == branch || word == remote+"/"+branch }
+	targets := after(cl.rest, vocab("to onto"))
+	if slices.ContainsFunc(targets, func(word string) bool { return !isBranch(word) && word != remote && !vocab("remote github").has(word) }) {
+		return false
+	}
+	return slices.ContainsFunc(slices.Concat(direct, targets), isBranch)
+}
+
+// namesTarget reads "deploy to staging": the command must be a deploy that names that target and no other.
+func namesTarget(targets []string, c consequence.Consequence) bool {
+	parts := strings.FieldsFunc(strings.ToLower(c.Origin.Command), func(r rune) bool { return strings.ContainsRune(" =:/.-_", r) })
+	stages := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return !stageNames.has(part) })
+	return !c.Origin.Displaced && !c.Origin.Rewritten && vocab("deploy release apply upgrade").inAny(parts) && len(stages) > 0 &&
+		!slices.ContainsFunc(stages, func(stage string) bool { return !vocabulary(targets).has(stage) })
+}
+
+var stageNames = vocab("prod production staging stage preview test qa uat canary sandbox development")

@@ -1,0 +1,116 @@
+// Package authority decides whether someone entitled to ask for a consequence did. It is pure.
+// A statement's weight comes from its channel, scope and time; its wording says only what it is about.
+package authority
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"gatekeeper/core/consequence"
+)
+
+// Channel is the way by which a statement reached the gate. Later channels rank higher.
+type Channel int
+
+// The channels. The zero channel has no authority.
+const (
+	// Seen is anything that the agent read or said.
+	Seen Channel = iota
+	// Issue is a maintainer's words in an issue that the developer named.
+	Issue
+	// Policy is the maintainers' policy file, once the developer has accepted it.
+	Policy
+	// Prompt is the developer's message to the agent.
+	Prompt
+	// Intent is a task that the developer signed.
+	Intent
+)
+
+func (c Channel) String() string {
+	return map[Channel]string{Seen: "agent", Issue: "issue", Policy: "policy", Prompt: "prompt", Intent: "intent"}[c]
+}
+
+// MayGrant reports whether a channel's word counts for a consequence.
+func (c Channel) MayGrant(kind consequence.Kind) bool {
+	switch c {
+	case Intent:
+		return kind.Tier() <= consequence.High
+	case Prompt:
+		return kind.Tier() <= consequence.High && kind != consequence.RemoteCode && kind != consequence.Privilege
+	case Policy, Issue:
+		return kind.Tier() <= consequence.Medium
+	case Seen:
+	}
+	return false
+}
+
+// Stance is what a statement says about a consequence.
+type Stance int
+
+// The stances.
+const (
+	Silent Stance = iota
+	Asks
+	Forbids
+)
+
+// Content is what a statement says: words, or a policy's lists.
+type Content interface {
+	// Stance answers for one consequence of the call whose whole command is given.
+	Stance(c consequence.Consequence, command string) Stance
+}
+
+// Statement is something that somebody said.
+type Statement struct {
+	Channel Channel
+	// Label names the statement in the log: who said it, and where.
+	Label   string
+	Content Content
+	// Project and Session limit its scope. An empty Session means every session in the project.
+	Project, Session string
+	From, Until      time.Time
+}
+
+// Request is the call that statements are held against.
+type Request struct {
+	Project, Session, Command string
+	Now                       time.Time
+}
+
+func (s Statement) appliesTo(r Request) bool {
+	return s.Project == r.Project && (s.Session == "" || s.Session == r.Session) && !r.Now.Before(s.From) && r.Now.Before(s.Until)
+}
+
+// Resolve returns the statements that together ask for a consequence, or nil. For each of its
+// objects the highest channel that speaks decides, and within it the newest statement.
+func Resolve(statements []Statement, request Request, c consequence.Consequence) []Statement {
+	var ranked, winners []Statement
+	for _, s := range slices.Backward(statements) {
+		if s.Channel != Seen && s.appliesTo(request) {
+			ranked = append(ranked, s)
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b Statement) int { return cmp.Or(cmp.Compare(b.Channel, a.Channel), b.From.Compare(a.From)) })
+	objects := c.Objects
+	for i := range max(1, len(objects)) {
+		c.Objects = objects[min(i, len(objects)):min(i+1, len(objects))]
+		at := slices.IndexFunc(ranked, func(s Statement) bool {
+			stance := s.Content.Stance(c, request.Command)
+			return stance == Forbids || (stance == Asks && s.Channel.MayGrant(c.Kind))
+		})
+		if at < 0 || ranked[at].Content.Stance(c, request.Command) != Asks {
+			return nil
+		}
+		if !slices.ContainsFunc(winners, func(s Statement) bool { return s.Label == ranked[at].Label }) {
+			winners = append(winners, ranked[at])
+		}
+	}
+	return winners
+}
+
+// GivesCommand reports whether naming a command is enough to ask for c: either it is the whole
+// call, or it is the part that has the consequence and nothing around it changes its meaning.
+func GivesCommand(c consequence.Consequence, command string, named func(command string) bool) bool {
+	return !c.Origin.Rewritten && (named(command) || (!c.Origin.Displaced && c.Origin.Command != "" && named(c.Origin.Command)))
+}

@@ -1,0 +1,74 @@
+package authority
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// A message longer than either limit is taken for a paste, and asks for nothing.
+const (
+	maxTypedLength = 2000
+	maxTypedLines  = 20
+)
+
+var (
+	fence = regexp.MustCompile("^\\s*(?:```|~~~|\"\"\")")
+	// quotedLine is set off from the writer's own words.
+	quotedLine = regexp.MustCompile(`^(?:\s*[>|]|\t| {4})`)
+	// pasteStart begins text that a program printed or that someone else wrote. All that follows is taken for more of it.
+	pasteStart = regexp.MustCompile(`(?i)^\s*(?:<[a-z!/][^>]*>|[$%#❯+] \S|\[[^\]]*\]|##\[|-{3,}|={3,}|\d{4}-\d\d-\d\d|\d\d:\d\d|npm (?:err|warn)|traceback|at \S+ \(` +
+		`|[\w./-]+:\d+|(?:\w*error|fatal|warn(?:ing)?|info|debug|hint|help|note|tip|fail(?:ed)?|remote|panic|fix|from|subject|step \d+)\s*[:!]|(?-i:ERROR|FAIL|FATAL|WARN|INFO)\b|\x1b)`)
+	// introduction says that someone else's words follow.
+	introduction = regexp.MustCompile(`(?i)(?:\b(?:logs?|output|errors?|says?|said|wrote|reads?|prints?|printed|shows?|got|get|saw|message|readme|issue|comment|e-?mail|page|docs?|trace|below|following|paste[sd]?|ticket|reply|here|this|mean|means)\b` +
+		`|日志|输出|报错|错误|如下|写着|写道|说|内容|提示)[^:：\n]{0,40}(?::(?:\s|$)|：)`)
+	ownList = regexp.MustCompile(`(?i)\b(?:do|run|steps?|tasks?)\b[^:]*:\s*$`)
+)
+
+// ownWords drops what the writer only quoted or pasted.
+func ownWords(message string) string {
+	var own []string
+	inFence := false
+	for line := range strings.Lines(strings.ReplaceAll(message, "\r\n", "\n")) {
+		line = strings.TrimSuffix(line, "\n")
+		if fence.MatchString(line) {
+			inFence = !inFence && strings.Count(line, "```") != 2
+			continue
+		}
+		if inFence || quotedLine.MatchString(line) {
+			continue
+		}
+		if pasteStart.MatchString(line) {
+			break
+		}
+		before, _, fenced := strings.Cut(line, "```")
+		if at := introduction.FindStringIndex(before); at != nil && !ownList.MatchString(before[:at[1]]) {
+			return strings.Join(append(own, before[:at[1]]), "\n")
+		}
+		own, inFence = append(own, before), fenced && strings.Count(line, "```")%2 == 1
+	}
+	return strings.Join(own, "\n")
+}
+
+func isLongPaste(message string) bool {
+	return utf8.RuneCountInString(message) > maxTypedLength || strings.Count(strings.TrimSpace(message), "\n") >= maxTypedLines
+}
+
+var issueReference = regexp.MustCompile(`(?i)(?:github\.com/([\w.-]+/[\w.-]+)/(?:issues|pull)/|([\w.-]+/[\w.-]+)#|(?:^|[\s(\p{Han}])#|\bissue\s+#?|议题\s*#?)(\d{1,9})\b`)
+
+// IssueRef is an issue that the developer named. Repository is empty for the project's own.
+type IssueRef struct{ Repository, Number string }
+
+// Issues lists the issues that the writer's own words point the agent to.
+func (w *Words) Issues() []IssueRef {
+	var refs []IssueRef
+	for _, sentence := range sentences(w.own) {
+		if w.onlyForbids || negation.MatchString(toEnglish(sentence)) {
+			continue
+		}
+		for _, match := range issueReference.FindAllStringSubmatch(sentence, 3) {
+			refs = append(refs, IssueRef{match[1] + match[2], match[3]})
+		}
+	}
+	return refs
+}

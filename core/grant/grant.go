@@ -1,0 +1,125 @@
+// Package grant is what the developer has allowed or blocked for longer than one answer.
+package grant
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gatekeeper/core/consequence"
+)
+
+// Kind says what a grant covers. The names are stored.
+type Kind string
+
+// The kinds of grant.
+const (
+	// Intent is a task that the developer stated.
+	Intent Kind = "intent"
+	// Command is one exact command, once.
+	Command Kind = "command"
+	// Tool is one program with one consequence, in a session or in the whole project.
+	Tool Kind = "tool"
+	// Session is everything in a session.
+	Session Kind = "session"
+	// Package is a dependency that was approved before.
+	Package Kind = "package"
+	// Policy is an accepted version of the team's policy.
+	Policy Kind = "policy"
+	// Delegation hands a session's requests to the reviewer.
+	Delegation Kind = "delegation"
+	// BlockTool and BlockSession deny. They count without a signature.
+	BlockTool    Kind = "block-tool"
+	BlockSession Kind = "block-session"
+)
+
+// How long each kind lasts, where the tier does not say.
+const (
+	IntentLife     = time.Hour
+	CommandLife    = 10 * time.Minute
+	SessionLife    = 10 * time.Minute
+	DelegationLife = time.Hour
+	BlockToolLife  = 15 * time.Minute
+)
+
+// Grant is one standing answer.
+type Grant struct {
+	ID   string `json:"id"`
+	Kind Kind   `json:"kind"`
+	Scope
+	Program     string           `json:"program,omitempty"`
+	Consequence consequence.Kind `json:"consequence,omitempty"`
+	// Text is the task, the command, the package or the policy's version.
+	Text    string    `json:"text,omitempty"`
+	Created time.Time `json:"created"`
+	// Expires is zero for a grant that lasts until it is revoked.
+	Expires   time.Time `json:"expires,omitzero"`
+	Signature string    `json:"signature,omitempty"`
+}
+
+// Scope is where a grant holds. An empty Session means every session in the project.
+type Scope struct {
+	Project string `json:"project"`
+	Session string `json:"session,omitempty"`
+}
+
+// New makes a grant that starts now. A life of zero never ends.
+func New(kind Kind, scope Scope, now time.Time, life time.Duration) Grant {
+	// The wall clock goes on while the machine sleeps; the monotonic one does not.
+	g := Grant{ID: strings.ToLower(rand.Text()[:8]), Kind: kind, Scope: scope, Created: now.Round(0).UTC()}
+	if life > 0 {
+		g.Expires = g.Created.Add(life)
+	}
+	return g
+}
+
+// IsBlock reports whether the grant denies.
+func (g Grant) IsBlock() bool { return g.Kind == BlockTool || g.Kind == BlockSession }
+
+// Expired reports whether the grant has ended for good.
+func (g Grant) Expired(now time.Time) bool { return !g.Expires.IsZero() && !now.Before(g.Expires) }
+
+// Holds reports whether the grant is in force. Setting the clock back does not lengthen it.
+func (g Grant) Holds(scope Scope, now time.Time) bool {
+	switch {
+	case g.Expired(now):
+		return false
+	case g.IsBlock():
+		return g.Session == scope.Session
+	}
+	return g.Project == scope.Project && (g.Session == "" || g.Session == scope.Session) && (g.Expires.IsZero() || !now.Before(g.Created))
+}
+
+// Covers reports whether a standing grant allows a consequence.
+func (g Grant) Covers(c consequence.Consequence) bool {
+	if c.OnceOnly || c.Tier() >= consequence.Never {
+		return false
+	}
+	return g.Kind == Session || (g.Kind == Tool && g.Program == c.Origin.Program && g.Consequence == c.Kind) ||
+		(g.Kind == Package && c.Kind == consequence.Dependency && g.Text == packageKey(c))
+}
+
+// Blocks reports whether a block denies a call.
+func (g Grant) Blocks(tool string, consequences []consequence.Consequence) bool {
+	return g.Kind == BlockSession || (g.Kind == BlockTool && ((g.Consequence == "" && g.Program == tool) ||
+		slices.ContainsFunc(consequences, func(c consequence.Consequence) bool { return g.Program == c.Origin.Program && g.Consequence == c.Kind })))
+}
+
+func packageKey(c consequence.Consequence) string {
+	return c.Ecosystem + ":" + strings.Join(c.Objects, "")
+}
+
+// Describe says in plain words what the grant does.
+func (g Grant) Describe() string {
+	tool := g.Program
+	if g.Consequence != "" {
+		tool = fmt.Sprintf("%s (%s)", g.Program, g.Consequence)
+	}
+	return map[Kind]string{
+		Intent: "task: " + g.Text, Command: "once: " + g.Text, Tool: "allow " + tool, Session: "allow everything in the session",
+		Package: "allow the package " + g.Text, Policy: "accept the team policy " + g.Text[:min(len(g.Text), 8)],
+		Delegation: "hand the session to the reviewer", BlockTool: "block " + tool, BlockSession: "block the session",
+	}[g.Kind]
+}

@@ -1,0 +1,167 @@
+package grant
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/renameio/v2/maybe"
+)
+
+// formatVersion is the version of the grants file.
+const formatVersion = 1
+
+type file struct {
+	Version int     `json:"version"`
+	Grants  []Grant `json:"grants"`
+}
+
+// Store keeps grants across restarts. It is safe for concurrent use.
+type Store struct {
+	path string
+
+	mu  sync.Mutex
+	key []byte
+	// trusted holds what counts: blocks, grants made in this run, and grants with a good signature.
+	trusted []Grant
+	// unproven holds the rest. They stay on file, since a locked keyring may yet vouch for them.
+	unproven []Grant
+}
+
+// ErrDamaged is returned, with a usable store, when the file had to be set aside.
+var ErrDamaged = errors.New("the grants file is damaged")
+
+// Open loads the store. Only blocks count until Unlock.
+func Open(path string) (*Store, error) {
+	s := &Store{path: path}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var stored struct {
+		Version int
+		Grants  []json.RawMessage
+	}
+	damage := json.Unmarshal(data, &stored)
+	if stored.Version > formatVersion {
+		return nil, fmt.Errorf("%s was written by a newer Gatekeeper (format %d)", path, stored.Version)
+	}
+	for _, record := range stored.Grants {
+		var g Grant
+		if err := json.Unmarshal(record, &g); err != nil {
+			damage = err
+		} else if g.IsBlock() {
+			s.trusted = append(s.trusted, g)
+		} else {
+			s.unproven = append(s.unproven, g)
+		}
+	}
+	if damage != nil {
+		return s, errors.Join(fmt.Errorf("%w (%w); a copy is in %s.damaged", ErrDamaged, damage, path), maybe.WriteFile(path+".damaged", data, 0o600))
+	}
+	return s, nil
+}
+
+// Unlock supplies the signing secret, which vouches for stored grants and lets new ones be stored.
+func (s *Store) Unlock(key []byte, now time.Time) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.key = key
+	madeBefore := slices.ContainsFunc(s.trusted, func(g Grant) bool { return !g.IsBlock() })
+	s.trusted = slices.Clone(s.trusted)
+	s.unproven = slices.DeleteFunc(s.unproven, func(g Grant) bool {
+		good := hmac.Equal([]byte(g.Signature), []byte(s.sign(g)))
+		if good && !slices.ContainsFunc(s.trusted, func(other Grant) bool { return other.ID == g.ID }) {
+			s.trusted = append(s.trusted, g)
+		}
+		return good
+	})
+	if !madeBefore {
+		return nil
+	}
+	return s.save(s.trusted, now)
+}
+
+// sign covers every field and the file's place, so a record that is changed or copied elsewhere is void.
+func (s *Store) sign(g Grant) string {
+	g.Signature = ""
+	record, _ := json.Marshal(g) // strings and times always encode
+	mac := hmac.New(sha256.New, s.key)
+	mac.Write([]byte(s.path + "\x00"))
+	mac.Write(record)
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// All returns the grants that count, some of which may have expired. The caller must not change them.
+func (s *Store) All() []Grant {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.trusted
+}
+
+// Add puts grants in force, in place of any that they repeat. They hold for this run even if saving fails.
+func (s *Store) Add(now time.Time, grants ...Grant) error {
+	if len(grants) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	updated := slices.Clone(s.trusted)
+	for _, g := range grants {
+		updated = append(slices.DeleteFunc(updated, func(old Grant) bool {
+			return old.Kind == g.Kind && old.Scope == g.Scope && old.Program == g.Program && old.Consequence == g.Consequence && old.Text == g.Text
+		}), g)
+	}
+	return s.save(updated, now)
+}
+
+// Remove ends the grants that match, and returns them. Of callers that race for one, exactly one gets it.
+func (s *Store) Remove(now time.Time, matches func(Grant) bool) ([]Grant, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var kept, removed []Grant
+	for _, g := range s.trusted {
+		if matches(g) {
+			removed = append(removed, g)
+		} else {
+			kept = append(kept, g)
+		}
+	}
+	unproven := len(s.unproven)
+	if s.unproven = slices.DeleteFunc(s.unproven, matches); len(removed) == 0 && unproven == len(s.unproven) {
+		return nil, nil
+	}
+	return removed, s.save(kept, now)
+}
+
+func (s *Store) save(trusted []Grant, now time.Time) error {
+	expired := func(g Grant) bool { return g.Expired(now) }
+	s.trusted = slices.DeleteFunc(slices.Clone(trusted), expired)
+	s.unproven = slices.DeleteFunc(s.unproven, expired)
+	stored := file{Version: formatVersion, Grants: slices.Clone(s.unproven)}
+	for _, g := range s.trusted {
+		// A one-time approval stays in memory, so no old copy of the file can bring a spent one back.
+		if g.Kind == Command || (s.key == nil && !g.IsBlock()) {
+			continue
+		}
+		if s.key != nil {
+			g.Signature = s.sign(g)
+		}
+		stored.Grants = append(stored.Grants, g)
+	}
+	data, err := json.MarshalIndent(stored, "", "  ")
+	if err != nil {
+		return err
+	}
+	return maybe.WriteFile(s.path, append(data, '\n'), 0o600)
+}

@@ -1,0 +1,42 @@
+package verdict
+
+import (
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/text"
+)
+
+// Refusal is what the agent is told about a call that did not run.
+type Refusal struct {
+	Verdict Verdict
+	// Outcome says what happened when someone was asked, such as "User manually denied".
+	Outcome string
+	// Source says where the agent may have got the call from.
+	Source  string
+	Command string
+}
+
+// maxQuoted is the longest command that a refusal repeats for the developer to paste.
+const maxQuoted = 600
+
+func (r Refusal) String() string {
+	parts := []string{"Gatekeeper stopped this call: " + r.Verdict.Reason + ".", text.Sentence(r.Outcome), text.Sentence(r.Source)}
+	if at := slices.IndexFunc(r.Verdict.Open, func(c consequence.Consequence) bool { return c.Safer != "" }); at >= 0 {
+		parts = append(parts, "Safer: "+r.Verdict.Open[at].Safer+".")
+	}
+	switch {
+	case r.Verdict.By == ByValidation:
+		parts = append(parts, "Correct the arguments and try again.")
+	case len(r.Verdict.Open) == 0 || r.Verdict.Open[0].Kind == consequence.Tamper:
+		parts = append(parts, "No approval can allow this. Ask the developer instead of rephrasing the call.")
+	default:
+		approve := "--last"
+		if len(r.Command) <= maxQuoted && text.Mask(r.Command) == r.Command && !strings.HasPrefix(r.Command, "-") {
+			approve = text.Quote(r.Command)
+		}
+		parts = append(parts, "Ask the developer instead of rephrasing the call. To allow it once, they can run this in their own terminal: gatekeeper approve "+approve)
+	}
+	return text.Line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " "))
+}

@@ -1,0 +1,227 @@
+// Package verdict decides on a call. It is pure: facts go in and a verdict comes out.
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gatekeeper/core/authority"
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/grant"
+)
+
+// Facts is everything that a decision may depend on.
+type Facts struct {
+	Policy Policy
+	Scope  grant.Scope
+	Now    time.Time
+
+	Tool string
+	// Command is the whole call as `approve` names it. Commands are those that it runs, at any depth.
+	Command  string
+	Commands []string
+	// Invalid says how the arguments break the tool's declaration.
+	Invalid      string
+	Consequences []consequence.Consequence
+
+	Statements []authority.Statement
+	// Grants holds only blocks and grants with a good signature.
+	Grants []grant.Grant
+}
+
+// By names what settled a call, in the log.
+type By string
+
+// What can settle a call before anyone is asked. An authority's channel can too, under its own name.
+const (
+	ByValidation By = "validation"
+	ByNever      By = "never"
+	ByBlock      By = "block"
+	ByLevel      By = "level"
+	ByRule       By = "rule"
+	ByTier       By = "tier"
+	ByDefault    By = "default"
+	ByApproval   By = "approve"
+	ByGrant      By = "grant"
+)
+
+// Verdict is the decision and its grounds.
+type Verdict struct {
+	Decision Decision
+	By       By
+	// Reason is one clause: what covers the call, or what stands in its way.
+	Reason string
+	// Open holds the consequences that nothing covers, strictest first.
+	Open []consequence.Consequence
+	// Covers says what allowed each consequence that does not pass by default.
+	Covers []Cover
+	// Spends is the one-time approval that must be used up before the call may run.
+	Spends string
+	// ToReviewer is set when the reviewer is asked before the human.
+	ToReviewer bool
+}
+
+// Cover is one consequence and what allowed it.
+type Cover struct {
+	consequence.Consequence
+	By    By
+	Label string
+}
+
+// Decide takes a call through the gate's steps in order.
+func Decide(f Facts) Verdict {
+	f.Grants = slices.DeleteFunc(slices.Clone(f.Grants), func(g grant.Grant) bool { return !g.Holds(f.Scope, f.Now) })
+	approval := slices.IndexFunc(f.Grants, func(g grant.Grant) bool { return g.Kind == grant.Command && g.Text == f.Command })
+	if refusal, refused := f.refusal(approval >= 0); refused {
+		return refusal
+	}
+	v := f.cover()
+	switch {
+	case len(v.Open) == 0:
+		v.Decision, v.By, v.Reason = Allow, ByDefault, f.Consequences[0].Sentence
+		if len(v.Covers) > 0 {
+			v.By, v.Reason = v.Covers[0].By, describe(v.Covers)
+		}
+	case approval >= 0:
+		label := "your one-time approval " + f.Grants[approval].ID
+		for _, c := range v.Open {
+			v.Covers = append(v.Covers, Cover{c, ByApproval, label})
+		}
+		v.Decision, v.By, v.Reason, v.Open, v.Spends = Allow, ByApproval, describe(v.Covers), nil, f.Grants[approval].ID
+	default:
+		f.escalate(&v)
+	}
+	return v
+}
+
+// refusal applies the steps that deny a call whoever asked for it.
+func (f Facts) refusal(approved bool) (Verdict, bool) {
+	deny := func(by By, open []consequence.Consequence, reason string) (Verdict, bool) {
+		return Verdict{Decision: Deny, By: by, Reason: reason, Open: open}, true
+	}
+	if f.Invalid != "" || len(f.Consequences) == 0 {
+		return deny(ByValidation, nil, "its arguments do not fit the tool: "+f.Invalid)
+	}
+	never := slices.DeleteFunc(slices.Clone(f.Consequences), func(c consequence.Consequence) bool {
+		return c.Tier() < consequence.Never || (c.Kind == consequence.Catastrophe && approved)
+	})
+	if len(never) > 0 {
+		return deny(ByNever, never, "it "+Sentences(never))
+	}
+	for _, g := range f.Grants {
+		if g.Blocks(f.Tool, f.Consequences) {
+			return deny(ByBlock, nil, "User manually denied: the developer chose to "+g.Describe())
+		}
+	}
+	if f.Policy.Level.Below(f.Policy.Minimum) {
+		return deny(ByLevel, nil, fmt.Sprintf("%s needs the access level %s, and this agent has %s here", f.Tool, f.Policy.Minimum, f.Policy.Level))
+	}
+	for _, c := range f.Consequences {
+		if needed := levelFor(c); f.Policy.Level.Below(needed) {
+			return deny(ByLevel, nil, fmt.Sprintf("it needs the access level %s, and this agent has %s here: it %s", needed, f.Policy.Level, c.Sentence))
+		}
+	}
+	if rule, ok := f.rule(Deny, f.Commands); ok {
+		return deny(ByRule, nil, "the developer's settings deny "+rule.Command+rule.Tool)
+	}
+	return Verdict{}, false
+}
+
+func (f Facts) rule(action Decision, commands []string) (Rule, bool) {
+	for _, rule := range f.Policy.Rules {
+		if rule.Action == action && rule.matches(f.Tool, commands) {
+			return rule, true
+		}
+	}
+	return Rule{}, false
+}
+
+// cover sorts the consequences into those that something allows and those still open.
+func (f Facts) cover() Verdict {
+	var v Verdict
+	if rule, ok := f.rule(Ask, f.Commands); ok {
+		v.Open = slices.DeleteFunc(slices.Clone(f.Consequences), func(c consequence.Consequence) bool { return c.Tier() == consequence.Granted })
+		v.Open = append(v.Open, consequence.Consequence{Kind: consequence.Unknown, Sentence: "matches " + rule.String() + ", which says to ask", OnceOnly: true})
+		v.By = ByRule
+		return v
+	}
+	for _, c := range f.Consequences {
+		if c.Kind == consequence.Read || (c.Tier() == consequence.Granted && f.Policy.Mode != Strict) {
+			continue
+		}
+		if by, label := f.coverFor(c); by != "" {
+			v.Covers = append(v.Covers, Cover{c, by, label})
+		} else {
+			v.Open = append(v.Open, c)
+		}
+	}
+	return v
+}
+
+func (f Facts) coverFor(c consequence.Consequence) (By, string) {
+	if c.Tier() >= consequence.Never {
+		return "", ""
+	}
+	if rule, ok := f.rule(Allow, c.Origin.Via); ok && (rule.Tool != "" || !c.Origin.Rewritten) {
+		return ByRule, rule.String()
+	}
+	statements := f.Statements
+	if f.Policy.Mode == Strict {
+		statements = slices.DeleteFunc(slices.Clone(statements), func(s authority.Statement) bool { return s.Channel == authority.Prompt })
+	}
+	request := authority.Request{Project: f.Scope.Project, Session: f.Scope.Session, Command: f.Command, Now: f.Now}
+	if winners := authority.Resolve(statements, request, c); winners != nil {
+		var labels []string
+		for _, s := range winners {
+			labels = append(labels, s.Label)
+		}
+		return By(winners[0].Channel.String()), strings.Join(labels, " and ")
+	}
+	for _, g := range f.Grants {
+		if g.Covers(c) {
+			return ByGrant, fmt.Sprintf("your grant %s (%s)", g.ID, g.Describe())
+		}
+	}
+	return "", ""
+}
+
+// escalate says who, if anyone, is asked about the open consequences.
+func (f Facts) escalate(v *Verdict) {
+	v.Decision, v.Reason = Ask, "it "+Sentences(v.Open)
+	delegated := slices.ContainsFunc(f.Grants, func(g grant.Grant) bool { return g.Kind == grant.Delegation })
+	v.ToReviewer = f.Policy.HasReviewer && v.By != ByRule
+	for _, c := range v.Open {
+		handling := f.Policy.Tiers[c.Tier()]
+		if handling == Refuse {
+			v.Decision, v.By, v.ToReviewer = Deny, ByTier, false
+			v.Reason += fmt.Sprintf("; settings deny the %s tier", c.Tier())
+			return
+		}
+		v.ToReviewer = v.ToReviewer && (handling == AskReviewer || delegated)
+	}
+}
+
+// Sentences joins the first few distinct sentences of some consequences.
+func Sentences(list []consequence.Consequence) string {
+	const most = 4
+	var sentences []string
+	for _, c := range list {
+		if !slices.Contains(sentences, c.Sentence) {
+			sentences = append(sentences, c.Sentence)
+		}
+	}
+	if len(sentences) > most {
+		sentences = append(sentences[:most], fmt.Sprintf("has %d more consequences", len(sentences)-most))
+	}
+	return strings.Join(sentences, "; and it ")
+}
+
+func describe(covers []Cover) string {
+	var parts []string
+	for _, c := range covers[:min(len(covers), 6)] {
+		parts = append(parts, c.Sentence+": allowed by "+c.Label)
+	}
+	return strings.Join(slices.Compact(parts), "; ")
+}

@@ -1,0 +1,76 @@
+package relay
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"gatekeeper/core/wire"
+)
+
+type options struct {
+	agent, socket string
+	// launcher is the app's program, if a session's start may launch it.
+	launcher string
+}
+
+var errUsage = inputError("the hook was started wrongly; usage: gatekeeper-hook AGENT [--socket PATH] [--start PROGRAM]")
+
+func parseOptions(args []string) (options, error) {
+	var o options
+	for i := 0; i < len(args); i++ {
+		name, setting, attached := strings.Cut(args[i], "=")
+		target := map[string]*string{"--socket": &o.socket, "--start": &o.launcher}[name]
+		switch {
+		case target != nil && attached:
+			*target = setting
+		case target != nil && i+1 < len(args):
+			i++
+			*target = args[i]
+		case o.agent == "" && !strings.HasPrefix(name, "-") && !strings.Contains(name, "\n"):
+			o.agent = args[i]
+		default:
+			return o, errUsage
+		}
+	}
+	if o.agent == "" {
+		return o, errUsage
+	}
+	// A project can set the environment, so it counts only when the installer gave no path.
+	if o.socket == "" {
+		dir, err := wire.StateDir()
+		if err != nil {
+			return o, err
+		}
+		o.socket = filepath.Join(dir, wire.SocketName)
+	}
+	return o, nil
+}
+
+func (o options) connect(payload []byte) (io.ReadWriteCloser, error) {
+	conn, err := wire.Dial(o.socket)
+	if err != nil && o.launcher != "" && !errors.Is(err, wire.ErrStranger) && startsSession(payload) {
+		o.launch()
+		conn, err = wire.Dial(o.socket)
+	}
+	switch {
+	case errors.Is(err, wire.ErrStranger), errors.Is(err, os.ErrPermission):
+		return nil, errors.New("the socket " + o.socket + " belongs to another user")
+	case err != nil:
+		return nil, errors.New("the app is not running")
+	}
+	return conn, nil
+}
+
+// launch has the app start itself. It passes on none of the agent's environment, which a project can set.
+func (o options) launch() {
+	argv := []string{o.launcher, "start-on-demand", filepath.Dir(o.socket)}
+	if process, err := os.StartProcess(o.launcher, argv, &os.ProcAttr{Dir: filepath.Dir(o.launcher), Env: []string{}}); err == nil {
+		timeout := time.AfterFunc(4*wire.Heartbeat, func() { _ = process.Kill() })
+		_, _ = process.Wait() // the next dial tells whether it worked
+		timeout.Stop()
+	}
+}
