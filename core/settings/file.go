@@ -2,17 +2,27 @@ package settings
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"gatekeeper/core/text"
+	"gatekeeper/core/tomledit"
+	"gatekeeper/core/workspace"
 )
 
 // File is the settings file, read again whenever it has changed. It is safe for concurrent use.
 type File struct {
 	Path string
 
+	editing sync.Mutex
 	mu      sync.Mutex
 	source  []byte
 	current *Settings
@@ -45,4 +55,30 @@ func (f *File) Current() (*Settings, error) {
 		}
 	}
 	return f.current, f.fault
+}
+
+// Set changes one key, named like "tiers.low", and keeps the file's comments and layout.
+func Set[T ~string | ~bool](f *File, key string, value T) error {
+	f.editing.Lock()
+	defer f.editing.Unlock()
+	path := workspace.Real(f.Path)
+	saved, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	source, err := text.Decode(saved)
+	if err == nil {
+		written, _ := json.Marshal(value) // JSON writes strings and booleans as TOML does
+		source, err = tomledit.Set(source, strings.Split(key, "."), string(written))
+	}
+	if err == nil {
+		_, err = Parse(source)
+	}
+	if err != nil {
+		return fmt.Errorf("%s, %w", f.Path, err)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, source, 0o600)
 }

@@ -63,9 +63,17 @@ func Quote(s string) string {
 	return "$'" + Line(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s)) + "'"
 }
 
+// OneLine turns every run of white space into one space.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// Listed is how many names fit in a sentence.
+const Listed = 8
+
 // List joins the first few names and counts the rest.
-func List(names []string) string {
-	const shown = 8
+func List(names []string) string { return Joined(names, Listed) }
+
+// Joined joins up to shown names and counts the rest.
+func Joined(names []string, shown int) string {
 	if len(names) <= shown {
 		return strings.Join(names, ", ")
 	}
@@ -84,11 +92,19 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
+// Capitalise puts the first letter in upper case.
+func Capitalise(clause string) string {
+	first, size := utf8.DecodeRuneInString(clause)
+	if !unicode.IsLower(first) {
+		return clause
+	}
+	return string(unicode.ToUpper(first)) + clause[size:]
+}
+
 // Sentence capitalises a clause and ends it with a full stop.
 func Sentence(clause string) string {
-	first, size := utf8.DecodeRuneInString(clause)
-	if size == 0 {
+	if clause == "" {
 		return ""
 	}
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+	return strings.TrimSuffix(Capitalise(clause), ".") + "."
 }

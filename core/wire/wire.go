@@ -68,6 +68,15 @@ func Write(w io.Writer, kind Kind, parts ...[]byte) error {
 	return err
 }
 
+// Size returns the length of the next frame's body without taking the frame.
+func Size(r interface{ Peek(int) ([]byte, error) }) (int, error) {
+	header, err := r.Peek(headerSize)
+	if err != nil {
+		return 0, err
+	}
+	return int(binary.BigEndian.Uint32(header[1:])), nil
+}
+
 // Read receives one frame. Memory grows with what arrives, not with what the header claims.
 func Read(r io.Reader) (Frame, error) {
 	var header [headerSize]byte

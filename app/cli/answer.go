@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gatekeeper/app/control"
+	"gatekeeper/core/grant"
+	"gatekeeper/core/policy"
+)
+
+func (p *Program) intent() *cobra.Command {
+	var life time.Duration
+	command := &cobra.Command{
+		Use: `intent "TEXT"`, Short: "State a task for this project; what it names needs no click", Args: cobra.MinimumNArgs(1),
+		Example: `  gatekeeper intent "Install zod and delete notes.md"` + "\n" + `  gatekeeper intent --for 15m "Run npm run deploy"`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			reply, err := p.ask(control.Request{Op: control.Intent, Text: strings.Join(args, " "), For: life})
+			if err == nil {
+				made := reply.Grants[0]
+				p.say("Signed for %s until %s (id %s):", made.Project, made.Expires.Local().Format("Mon 15:04"), made.ID)
+				p.quote(made.Text)
+			}
+			return err
+		},
+	}
+	command.Flags().DurationVar(&life, "for", grant.IntentLife, "how long the task holds")
+	return command
+}
+
+func (p *Program) approve() *cobra.Command {
+	var last bool
+	command := &cobra.Command{
+		Use: `approve {"COMMAND" | --last}`, Short: "Allow one exact command in this project, once, within 10 minutes",
+		RunE: func(_ *cobra.Command, args []string) error {
+			text := strings.TrimSpace(strings.Join(args, " "))
+			if len(args) > 1 || last == (text != "") {
+				return errors.New("give the command as one quoted argument, or --last")
+			}
+			reply, err := p.ask(control.Request{Op: control.Approve, Text: text})
+			if err != nil {
+				return err
+			}
+			made := reply.Grants[0]
+			p.say("Approved once in %s, until %s:", made.Project, made.Expires.Local().Format("15:04"))
+			p.quote(made.Text)
+			p.showConsequences(reply.Consequences)
+			p.say("To take it back: gatekeeper revoke %s", made.ID)
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&last, "last", false, "approve the newest call refused in this project")
+	return command
+}
+
+func (p *Program) grants() *cobra.Command {
+	return &cobra.Command{
+		Use: "grants", Short: "List the grants and blocks in force", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			reply, err := p.ask(control.Request{Op: control.Grants})
+			if err == nil && len(reply.Grants) == 0 {
+				p.say("There are no grants or blocks.")
+			}
+			for _, g := range reply.Grants {
+				left := "until revoked"
+				if !g.Expires.IsZero() {
+					left = time.Until(g.Expires).Round(time.Second).String() + " left"
+				}
+				p.say("%s  %-14s %s  [%s]", g.ID, left, g.Describe(), strings.TrimSpace(g.Project+" "+g.Session))
+			}
+			return err
+		},
+	}
+}
+
+func (p *Program) revoke() *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use: "revoke {ID... | --all}", Short: "End grants and blocks",
+		RunE: func(_ *cobra.Command, ids []string) error {
+			if all == (len(ids) > 0) {
+				return errors.New("give ids from `gatekeeper grants`, or --all")
+			}
+			reply, err := p.ask(control.Request{Op: control.Revoke, IDs: ids, All: all})
+			for _, g := range reply.Grants {
+				p.say("Ended %s: %s", g.ID, g.Describe())
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "end every grant and block")
+	return command
+}
+
+func (p *Program) policy() *cobra.Command {
+	return &cobra.Command{
+		Use: "policy [accept]", Short: "Show the team's " + policy.File + ", or accept this version of it",
+		Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"accept"},
+		RunE: func(_ *cobra.Command, args []string) error {
+			reply, err := p.ask(control.Request{Op: []control.Op{control.Policy, control.AcceptPolicy}[len(args)]})
+			if err != nil {
+				return err
+			}
+			if p.quote(reply.Text); reply.Accepted {
+				p.say("This version is accepted.")
+			} else {
+				p.say("Its restrictions apply. What it allows applies once you run `gatekeeper policy accept`.")
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,97 @@
+// Package cli is the gatekeeper command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gatekeeper/app/control"
+	"gatekeeper/app/daemon"
+	"gatekeeper/app/places"
+	"gatekeeper/core/text"
+)
+
+// Program is one run of the command line.
+type Program struct {
+	Version string
+	// Desktop is nil in a build without windows.
+	Desktop  daemon.Desktop
+	In       *os.File
+	Out, Err io.Writer
+
+	places places.Places
+}
+
+// errReported ends a command that has already said what went wrong.
+var errReported = errors.New("")
+
+// Main runs a command and returns the exit status.
+func (p *Program) Main(ctx context.Context, args []string) int {
+	root := p.run()
+	root.Use, root.Version, root.SilenceUsage, root.SilenceErrors = "gatekeeper", p.Version, true, true
+	root.Short = "Make a coding agent's auto-approve safe"
+	root.Long = "Gatekeeper judges each tool call of a coding agent by what it would do to your repository.\n" +
+		"Ordinary work passes. The rest waits for your answer. With no command, it starts the app."
+	root.Example = "  gatekeeper install               guard every agent found, and start the app\n" +
+		"  gatekeeper explain 'git clean -fd'\n  gatekeeper log --last 20"
+	root.Args = nil // lets cobra suggest the command that was meant
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
+		if p.places, err = places.Find(); command.Hidden {
+			return nil // started with no environment
+		}
+		return err
+	}
+	groups := map[string][]*cobra.Command{
+		"Run the app":   {p.run(), p.stop(), p.status(), p.startOnDemand()},
+		"Set up":        {p.install(), p.uninstall()},
+		"Answer":        {p.intent(), p.approve(), p.watch(), p.grants(), p.revoke(), p.policy()},
+		"Look and undo": {p.explain(), p.log(), p.demo()},
+	}
+	for _, title := range []string{"Run the app", "Set up", "Answer", "Look and undo"} {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range groups[title] {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	root.SetArgs(args)
+	root.SetOut(p.Out)
+	root.SetErr(p.Err)
+	if err := root.ExecuteContext(ctx); err != nil {
+		if !errors.Is(err, errReported) {
+			_, _ = fmt.Fprintln(p.Err, "gatekeeper:", text.Block(strings.TrimSpace(err.Error())))
+		}
+		return 1
+	}
+	return 0
+}
+
+// say prints one line. Each value is escaped, so that nothing in it can drive the terminal or start a line of its own.
+func (p *Program) say(format string, values ...string) {
+	escaped := make([]any, len(values))
+	for i, value := range values {
+		escaped[i] = text.Line(value)
+	}
+	_, _ = fmt.Fprintf(p.Out, format+"\n", escaped...)
+}
+
+// quote prints text of several lines, each marked as not our own words.
+func (p *Program) quote(lines string) {
+	for line := range strings.SplitSeq(strings.TrimSuffix(lines, "\n"), "\n") {
+		p.say("  | %s", strings.ReplaceAll(line, "\t", "    "))
+	}
+}
+
+// ask sends a request about the current folder to the running app.
+func (p *Program) ask(request control.Request) (reply control.Reply, err error) {
+	if request.Dir, err = os.Getwd(); err != nil {
+		return reply, err
+	}
+	return control.Ask(p.places.Socket(), request)
+}

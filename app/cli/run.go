@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gatekeeper/app/control"
+	"gatekeeper/app/daemon"
+	"gatekeeper/app/places"
+	"gatekeeper/app/server"
+)
+
+func (p *Program) run() *cobra.Command {
+	var headless, background bool
+	var idleExit time.Duration
+	command := &cobra.Command{
+		Use: "run", Short: "Start the app, or raise its window if it is running", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			options := daemon.Options{Places: p.places, Version: p.Version, IdleExit: idleExit, Background: background, Messages: p.Err}
+			if !headless && p.Desktop != nil && places.HasDisplay() {
+				options.Desktop = p.Desktop
+			} else {
+				options.Started = func() {
+					p.say("Running without windows. Calls that need you are denied, unless `gatekeeper watch` is open or a phone is paired.")
+				}
+			}
+			err := daemon.Run(command.Context(), options)
+			if !errors.Is(err, server.ErrRunning) {
+				return err
+			}
+			if p.say("Gatekeeper is already running."); !headless && !background {
+				_, _ = p.ask(control.Request{Op: control.Raise}) // one that is still starting shows itself anyway
+			}
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&headless, "headless", false, "show no tray and no windows")
+	command.Flags().BoolVar(&background, "background", false, "open no window at the start")
+	command.Flags().DurationVar(&idleExit, "idle-exit", 0, "when headless, stop after this long with no agent's event")
+	return command
+}
+
+func (p *Program) startOnDemand() *cobra.Command {
+	return &cobra.Command{
+		Use: "start-on-demand STATE-FOLDER", Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return daemon.StartOnDemand(command.Context(), args[0])
+		},
+	}
+}
+
+func (p *Program) stop() *cobra.Command {
+	return &cobra.Command{
+		Use: "stop", Short: "Stop the app; guarded agents are then denied every call", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			stopped, err := p.stopApp()
+			if err == nil && stopped {
+				p.say("Stopped. Guarded agents are denied every call until you run `gatekeeper run`.")
+			} else if err == nil {
+				p.say("Gatekeeper is not running.")
+			}
+			return err
+		},
+	}
+}
+
+func (p *Program) stopApp() (bool, error) {
+	if _, err := p.ask(control.Request{Op: control.Stop}); errors.Is(err, control.ErrNotRunning) {
+		return false, nil
+	}
+	return true, daemon.AwaitExit(p.places)
+}
+
+func (p *Program) status() *cobra.Command {
+	return &cobra.Command{
+		Use: "status", Short: "Report on the app; the exit status is 0 only if it answers", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			reply, err := p.ask(control.Request{Op: control.Status})
+			if err != nil {
+				return err
+			}
+			state := reply.State
+			p.say("Gatekeeper %s is running %s (pid %s).", state.Version, map[bool]string{true: "on the desktop", false: "headless"}[state.Desktop], strconv.Itoa(state.PID))
+			p.say("mode      %s\nkeyring   %s", state.Mode, state.Keyring)
+			p.say("waiting   %s\nsessions  %s\ngrants    %s", strconv.Itoa(state.Waiting), strconv.Itoa(state.Sessions), strconv.Itoa(state.Grants))
+			if state.Fault != "" {
+				p.say("settings  the last good ones are in use: %s", state.Fault)
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,138 @@
+// Package control is how the command line talks to the running app.
+package control
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"time"
+
+	"gatekeeper/app/forms"
+	"gatekeeper/app/gate"
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/grant"
+	"gatekeeper/core/wire"
+)
+
+// Op names a request.
+type Op string
+
+// The requests.
+const (
+	Status       Op = "status"
+	Stop         Op = "stop"
+	Raise        Op = "raise"
+	Explain      Op = "explain"
+	Intent       Op = "intent"
+	Approve      Op = "approve"
+	Grants       Op = "grants"
+	Revoke       Op = "revoke"
+	Policy       Op = "policy"
+	AcceptPolicy Op = "accept-policy"
+	// Watch keeps the connection open: the app sends the waiting forms whenever they change,
+	// and takes Answer requests.
+	Watch  Op = "watch"
+	Answer Op = "answer"
+)
+
+// Request is one command. Each Op uses some of the fields.
+type Request struct {
+	Op     Op
+	Dir    string        `json:",omitempty"`
+	Text   string        `json:",omitempty"`
+	For    time.Duration `json:",omitempty"`
+	IDs    []string      `json:",omitempty"`
+	All    bool          `json:",omitempty"`
+	Answer forms.Answer  `json:",omitzero"`
+}
+
+// Reply is the app's answer. Each Op fills some of the fields.
+type Reply struct {
+	Error        string                    `json:",omitempty"`
+	State        State                     `json:",omitzero"`
+	Explanation  gate.Explanation          `json:",omitzero"`
+	Grants       []grant.Grant             `json:",omitempty"`
+	Consequences []consequence.Consequence `json:",omitempty"`
+	Forms        []forms.Form              `json:",omitempty"`
+	Text         string                    `json:",omitempty"`
+	Accepted     bool                      `json:",omitempty"`
+}
+
+// State is what `status` reports.
+type State struct {
+	Version                   string
+	PID                       int
+	Desktop                   bool
+	Mode, Keyring, Fault      string
+	Waiting, Sessions, Grants int
+}
+
+// ErrNotRunning is returned when nothing answers on the socket.
+var ErrNotRunning = errors.New("the app is not running; start it with `gatekeeper run`")
+
+// Conn is a connection between the command line and the app.
+type Conn struct{ io.ReadWriteCloser }
+
+// Dial connects to the app.
+func Dial(socket string) (Conn, error) {
+	conn, err := wire.Dial(socket)
+	if err != nil && !errors.Is(err, wire.ErrStranger) {
+		err = ErrNotRunning
+	}
+	return Conn{conn}, err
+}
+
+// Send writes a request or a reply.
+func Send[T Request | Reply](w io.Writer, message T) error {
+	body, err := json.Marshal(message)
+	if err != nil {
+		return err
+	}
+	return wire.Write(w, wire.Control, body)
+}
+
+// Receive reads the next reply. onHeartbeat is called each time the app shows that it is alive.
+func (c Conn) Receive(onHeartbeat func()) (Reply, error) {
+	for {
+		frame, err := wire.Read(c)
+		if err != nil {
+			return Reply{}, errors.New("the app stopped before it answered")
+		}
+		if frame.Kind != wire.Control {
+			onHeartbeat()
+			continue
+		}
+		var reply Reply
+		if err = json.Unmarshal(frame.Body, &reply); err == nil && reply.Error != "" {
+			err = errors.New(reply.Error)
+		}
+		return reply, err
+	}
+}
+
+// Ask sends one request and waits for its reply, for as long as the app shows that it is alive.
+func Ask(socket string, request Request) (Reply, error) {
+	const patience = 5 * wire.Heartbeat
+	type result struct {
+		reply Reply
+		err   error
+	}
+	silence, done := time.NewTimer(patience), make(chan result, 1)
+	go func() {
+		conn, err := Dial(socket)
+		if err != nil {
+			done <- result{err: err}
+			return
+		}
+		defer func() { _ = conn.Close() }()
+		_ = Send(conn, request) // a failure shows when reading
+		reply, err := conn.Receive(func() { silence.Reset(patience) })
+		done <- result{reply, err}
+	}()
+	select {
+	case r := <-done:
+		return r.reply, r.err
+	case <-silence.C:
+		return Reply{}, errors.New("the app is not responding")
+	}
+}

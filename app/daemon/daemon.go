@@ -1,0 +1,179 @@
+// Package daemon starts the app's parts, keeps them running and stops them.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"gatekeeper/app/control"
+	"gatekeeper/app/gate"
+	"gatekeeper/app/keys"
+	"gatekeeper/app/lang"
+	"gatekeeper/app/notice"
+	"gatekeeper/app/places"
+	"gatekeeper/app/server"
+	"gatekeeper/core/text"
+)
+
+// Desktop shows the tray and the windows until the app stops. It must run on the main thread,
+// and call serve once it can show a form.
+type Desktop func(app *App, serve func())
+
+// Options say how to run.
+type Options struct {
+	Places  places.Places
+	Version string
+	// Desktop is nil for a headless run.
+	Desktop Desktop
+	// IdleExit, if set, stops a headless run that has had no event for this long.
+	IdleExit time.Duration
+	// Background keeps the desktop from opening a window at the start.
+	Background bool
+	// Started, if set, is called once the app listens.
+	Started func()
+	// Messages takes a line about each fault.
+	Messages io.Writer
+}
+
+// App is the running gate.
+type App struct {
+	*gate.Gate
+	options Options
+	// Done closes when the app begins to stop, which Stop makes it do.
+	Done <-chan struct{}
+	Stop func()
+	// Raised yields when a second start asks for the main window.
+	Raised     chan struct{}
+	Background bool
+
+	keyring atomic.Pointer[string]
+}
+
+// Run serves until ctx ends or the app is stopped.
+func Run(ctx context.Context, options Options) error {
+	claim, err := server.Take(options.Places.State)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = claim.Release() }()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	app := &App{options: options, Done: ctx.Done(), Stop: stop, Raised: make(chan struct{}, 1), Background: options.Background}
+	if app.Gate, err = gate.New(options.Places, app.notifier(ctx)); err != nil {
+		return err
+	}
+	lang.Use(app.CurrentSettings().Language)
+	app.unlockGrants()
+	listener, err := claim.Listen()
+	if err != nil {
+		return err
+	}
+	socket := &server.Server{Gate: app.Gate, State: app.State, Raise: app.raise, Stop: stop}
+	if options.Started != nil {
+		options.Started()
+	}
+	var running sync.WaitGroup
+	serve := sync.OnceFunc(func() { running.Go(func() { socket.Serve(ctx, listener) }) })
+	running.Go(func() { app.keepHouse(ctx, socket) })
+	if options.Desktop == nil {
+		serve()
+	} else {
+		options.Desktop(app, serve)
+		stop()
+	}
+	running.Wait()
+	return app.Close()
+}
+
+func (a *App) notifier(ctx context.Context) func(notice.Notice) {
+	notifier := notice.New(notice.Desktop)
+	if places.HasSessionBus() {
+		go notifier.Run(ctx)
+	}
+	return func(n notice.Notice) {
+		if notifier.Send(n); n.Kind == notice.Trouble {
+			_, _ = fmt.Fprintln(a.options.Messages, "gatekeeper:", text.Line(n.Body))
+		}
+	}
+}
+
+// unlockGrants fetches the signing secret. It waits only a moment, since a locked keyring may never answer.
+func (a *App) unlockGrants() {
+	a.keyring.Store(new("waiting to be unlocked; until then, grants last only for this run"))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		secret, err := keys.SigningSecret()
+		if err != nil {
+			a.keyring.Store(new("not available (" + err.Error() + "); grants last only for this run"))
+			return
+		}
+		a.Report(a.Grants.Unlock(secret, a.Now()))
+		a.keyring.Store(new(KeyringReady))
+		a.Standing.Fire()
+	}()
+	select {
+	case <-done:
+	case <-time.After(500 * time.Millisecond):
+	}
+}
+
+// KeyringReady is the state of a keyring that holds the signing secret.
+const KeyringReady = "ready"
+
+// keepHouse notices what changes without an event: the settings file, and idleness.
+func (a *App) keepHouse(ctx context.Context, socket *server.Server) {
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for last := a.CurrentSettings(); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+		if current := a.CurrentSettings(); current != last {
+			last = current
+			lang.Use(current.Language)
+			a.Standing.Fire()
+		}
+		if a.options.IdleExit > 0 && a.options.Desktop == nil && socket.Idle() > a.options.IdleExit && len(a.Forms.Tickets()) == 0 {
+			a.Stop()
+		}
+	}
+}
+
+func (a *App) raise() {
+	select {
+	case a.Raised <- struct{}{}:
+	default:
+	}
+}
+
+// State describes the app for `status`.
+func (a *App) State() control.State {
+	current, fault := a.Settings.Current()
+	state := control.State{
+		Version: a.options.Version, PID: os.Getpid(), Desktop: a.options.Desktop != nil, Mode: string(current.Mode), Keyring: *a.keyring.Load(),
+		Waiting: len(a.Forms.Tickets()), Sessions: len(a.Sessions.Live()), Grants: len(a.ActiveGrants()),
+	}
+	if fault != nil {
+		state.Fault = fault.Error()
+	}
+	return state
+}
+
+// AwaitExit waits until no app holds the state folder.
+func AwaitExit(p places.Places) error {
+	for deadline := time.Now().Add(15 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if claim, err := server.Take(p.State); err == nil {
+			return claim.Release()
+		}
+	}
+	return errors.New("the app did not stop")
+}

@@ -1,0 +1,175 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gatekeeper/app/notice"
+	"gatekeeper/app/sessions"
+	"gatekeeper/core/call"
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/grant"
+	"gatekeeper/core/policy"
+	"gatekeeper/core/source"
+	"gatekeeper/core/verdict"
+	"gatekeeper/core/workspace"
+)
+
+// This file holds what the developer can do outside a form. Callers must have checked that it is the developer.
+
+// AddGrants puts grants and blocks in force.
+func (g *Gate) AddGrants(grants ...grant.Grant) {
+	if len(grants) == 0 {
+		return
+	}
+	if err := g.Grants.Add(g.Now(), grants...); err != nil {
+		g.Report(fmt.Errorf("grants cannot be saved, so new ones end with this run: %w", err))
+	}
+	g.Standing.Fire()
+}
+
+func (g *Gate) grantInProject(kind grant.Kind, dir, text string, life time.Duration) grant.Grant {
+	made := grant.New(kind, grant.Scope{Project: workspace.ProjectKey(workspace.ProjectOf(dir))}, g.Now(), life)
+	made.Text = text
+	g.AddGrants(made)
+	g.Notify(notice.Notice{Kind: notice.Granted, Body: g.ShowPath(made.Project) + ": " + made.Describe()})
+	return made
+}
+
+// The limits on a stated task.
+const (
+	maxIntentLength = 2000
+	maxIntentLife   = 7 * 24 * time.Hour
+)
+
+// StateIntent signs a task for the project that holds dir.
+func (g *Gate) StateIntent(dir, task string, life time.Duration) (grant.Grant, error) {
+	switch task = strings.TrimSpace(task); {
+	case task == "" || len([]rune(task)) > maxIntentLength:
+		return grant.Grant{}, fmt.Errorf("a task needs between 1 and %d characters", maxIntentLength)
+	case life <= 0 || life > maxIntentLife:
+		return grant.Grant{}, errors.New("a task lasts more than no time, and at most 168h")
+	}
+	return g.grantInProject(grant.Intent, dir, task, life), nil
+}
+
+// refusal is a call that the developer may yet approve.
+type refusal struct {
+	project, command string
+	open             []consequence.Consequence
+}
+
+// ApproveCommand allows one exact command in the project that holds dir, once, and returns what
+// it does. An empty command means the newest one refused there.
+func (g *Gate) ApproveCommand(ctx context.Context, dir, command string) (grant.Grant, []consequence.Consequence, error) {
+	project := workspace.ProjectKey(workspace.ProjectOf(dir))
+	var does []consequence.Consequence
+	g.mu.Lock()
+	for _, refused := range slices.Backward(g.refused) {
+		if does == nil && refused.project == project && (command == "" || refused.command == command) {
+			command, does = refused.command, refused.open
+		}
+	}
+	g.mu.Unlock()
+	if command == "" {
+		return grant.Grant{}, nil, fmt.Errorf("no call has been refused in %s since the app started", g.ShowPath(project))
+	}
+	if does == nil {
+		does = g.Explain(ctx, dir, command).Consequences
+	}
+	if does[0].Kind == consequence.Tamper {
+		return grant.Grant{}, nil, errors.New("that cannot be approved: it " + does[0].Sentence)
+	}
+	return g.grantInProject(grant.Command, dir, command, grant.CommandLife), does, nil
+}
+
+// TeamPolicy returns the policy of the project that holds dir, and whether it has been accepted.
+func (g *Gate) TeamPolicy(ctx context.Context, dir string) (team policy.Policy, accepted bool, err error) {
+	r := &request{Gate: g, session: g.sessionFor(dir)}
+	space, release := g.space(ctx, r.session)
+	defer release()
+	if team, err = policy.Load(space); err == nil && team.Version == "" {
+		err = fmt.Errorf("the shared branch of %s has no %s", g.ShowPath(space.Project), policy.File)
+	}
+	return team, r.accepted(team, g.Grants.All()), err
+}
+
+// AcceptPolicy lets one version of a project's policy grant.
+func (g *Gate) AcceptPolicy(dir string, team policy.Policy) {
+	g.grantInProject(grant.Policy, dir, team.Version, 0)
+}
+
+// ActiveGrants lists the grants and blocks in force.
+func (g *Gate) ActiveGrants() []grant.Grant {
+	return slices.DeleteFunc(slices.Clone(g.Grants.All()), func(old grant.Grant) bool { return old.Expired(g.Now()) })
+}
+
+// Revoke ends the grants and blocks that match.
+func (g *Gate) Revoke(matches func(grant.Grant) bool) ([]grant.Grant, error) {
+	defer g.Standing.Fire()
+	return g.Grants.Remove(g.Now(), matches)
+}
+
+// IsBlocked reports whether everything in a session is denied.
+func (g *Gate) IsBlocked(session *sessions.Session) bool {
+	return slices.ContainsFunc(g.Grants.All(), blocks(session))
+}
+
+func blocks(session *sessions.Session) func(grant.Grant) bool {
+	return func(g grant.Grant) bool { return g.Kind == grant.BlockSession && g.Session == session.Name }
+}
+
+// SetBlocked blocks a session, or lifts its block.
+func (g *Gate) SetBlocked(session *sessions.Session, blocked bool) {
+	if blocked {
+		g.AddGrants(grant.New(grant.BlockSession, session.Scope(), g.Now(), 0))
+		return
+	}
+	_, err := g.Revoke(blocks(session))
+	g.Report(err)
+}
+
+// Explanation is how the gate would judge a command.
+type Explanation struct {
+	Project string
+	// Session is the live session whose prompts and grants were taken into account, if any.
+	Session      string
+	Effects      []string
+	Facts        []string
+	Consequences []consequence.Consequence
+	Verdict      verdict.Verdict
+	Source       string
+}
+
+// sessionFor returns the newest live session in the project that holds dir, or one with no past.
+func (g *Gate) sessionFor(dir string) *sessions.Session {
+	project := workspace.ProjectOf(dir)
+	for _, session := range g.Sessions.Live() {
+		if session.Project == project {
+			return session
+		}
+	}
+	return &sessions.Session{Project: project, ProjectKey: workspace.ProjectKey(project)}
+}
+
+// Explain judges a command as if it came from dir. It runs, records and spends nothing.
+func (g *Gate) Explain(ctx context.Context, dir, command string) Explanation {
+	session := g.sessionFor(dir)
+	r := &request{Gate: g, session: session, event: call.Event{Agent: session.Agent, Dir: dir, Call: call.Call{Tool: "Bash", Act: call.Shell{Command: command}}}}
+	defer r.close()
+	r.examine(ctx)
+	r.invalid = ""
+	e := Explanation{
+		Project: g.ShowPath(session.Project), Session: session.Name, Facts: r.analysis.Facts, Consequences: r.analysis.Consequences,
+		Effects: effect.Describe(r.analysis.Steps, r.space.Show), Verdict: r.decide(ctx),
+	}
+	if e.Verdict.Decision != verdict.Allow {
+		e.Source = source.Find(r.space, command, e.Verdict.Open, session.Seen())
+	}
+	return e
+}

@@ -1,0 +1,206 @@
+// Package gate takes each event through the steps of a decision, and acts on the result.
+// It gathers the facts and does the waiting; package verdict decides.
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"gatekeeper/app/change"
+	"gatekeeper/app/forms"
+	"gatekeeper/app/lookup"
+	"gatekeeper/app/notice"
+	"gatekeeper/app/places"
+	"gatekeeper/app/process"
+	"gatekeeper/app/sessions"
+	"gatekeeper/core/agent"
+	"gatekeeper/core/audit"
+	"gatekeeper/core/call"
+	"gatekeeper/core/grant"
+	"gatekeeper/core/policy"
+	"gatekeeper/core/settings"
+	"gatekeeper/core/validate"
+	"gatekeeper/core/verdict"
+	"gatekeeper/core/workspace"
+)
+
+// Gate is the app without its socket and its windows. It is safe for concurrent use.
+type Gate struct {
+	Places   places.Places
+	Settings *settings.File
+	Grants   *grant.Store
+	Sessions *sessions.Registry
+	Forms    *forms.Queue
+	// Standing fires when grants, settings or prompts change, which may settle waiting forms.
+	Standing change.Signal
+	// Now is the wall clock.
+	Now    func() time.Time
+	Notify func(notice.Notice)
+
+	log      *audit.Log
+	echoes   *sessions.Echoes
+	machine  workspace.Space
+	declared map[string]validate.Tools
+	issues   lookup.Issues
+	packages lookup.Packages
+	// analysing bounds how many calls are worked on at once.
+	analysing chan struct{}
+
+	mu sync.Mutex
+	// refused holds the newest refusals, for `approve`.
+	refused  []refusal
+	reported map[string]bool
+}
+
+// New loads the gate's settings and state. Stored grants count only once Grants is unlocked.
+func New(p places.Places, notify func(notice.Notice)) (*Gate, error) {
+	g := &Gate{
+		Places: p, Sessions: sessions.NewRegistry(), Forms: &forms.Queue{}, Notify: notify, Now: func() time.Time { return time.Now().Round(0) },
+		log: audit.New(p.Log()), echoes: sessions.OpenEchoes(filepath.Join(p.State, "echoes")), declared: map[string]validate.Tools{},
+		analysing: make(chan struct{}, 16), reported: map[string]bool{},
+	}
+	g.machine = workspace.Space{Home: workspace.Real(p.Home), User: p.User, Temp: workspace.TempFolders(), Gate: p.Gate(), Ledger: workspace.NewLedger()}
+	var err error
+	if g.Settings, err = settings.Open(p.Settings()); err != nil {
+		return nil, err
+	}
+	if g.Grants, err = grant.Open(p.Grants()); errors.Is(err, grant.ErrDamaged) {
+		g.Report(err)
+	} else if err != nil {
+		return nil, err
+	}
+	for name, adapter := range agent.Adapters {
+		if g.declared[name], err = validate.Compile(adapter.Declarations()); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+// Close ends the gate's writing.
+func (g *Gate) Close() error { return g.log.Close() }
+
+// Report tells the developer of a fault that did not stop the gate, once for each message.
+func (g *Gate) Report(err error) {
+	if err == nil {
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.reported) > 100 {
+		clear(g.reported)
+	}
+	if !g.reported[err.Error()] {
+		g.reported[err.Error()] = true
+		g.Notify(notice.Notice{Kind: notice.Trouble, Body: err.Error()})
+	}
+}
+
+// CurrentSettings returns the last good settings.
+func (g *Gate) CurrentSettings() *settings.Settings {
+	current, err := g.Settings.Current()
+	g.Report(err)
+	return current
+}
+
+// Caller is the process that sent an event.
+type Caller struct {
+	// Owner is the agent that started it.
+	Owner process.ID
+	// IsHook is set when the process is the hook program.
+	IsHook bool
+}
+
+// Reply is what the hook prints, and whether it refuses. The zero Reply refuses.
+type Reply struct {
+	Passes         bool
+	Output, Reason string
+}
+
+// Handle answers one event. It returns early, refusing, if ctx ends.
+func (g *Gate) Handle(ctx context.Context, caller Caller, agentName string, payload []byte) (reply Reply) {
+	event := call.Event{Agent: agentName}
+	defer func() {
+		if failure := recover(); failure != nil {
+			reply = g.refuseUnread(event, fmt.Errorf("Gatekeeper failed while judging it (%v)", failure)) //nolint:staticcheck // a name
+		}
+	}()
+	adapter, err := agent.Named(agentName)
+	if err == nil {
+		event, err = adapter.Parse(payload)
+	}
+	if err != nil {
+		event.Agent = agentName
+		return g.refuseUnread(event, err)
+	}
+	session, owns := g.Sessions.Visit(event.Agent, event.Session, event.Dir, caller.Owner, g.Now())
+	if event.Kind == call.ToolCall {
+		return g.judge(ctx, adapter, session, event)
+	}
+	approve := g.observe(ctx, session, event, owns && caller.IsHook && !g.Sessions.StartedByAgent(caller.Owner.PID))
+	return Reply{Passes: true, Output: adapter.Pass(event.Kind, approve)}
+}
+
+// refuseUnread denies a tool call that could not be judged. Other events just go unrecorded.
+func (g *Gate) refuseUnread(event call.Event, cause error) Reply {
+	if event.Kind != call.ToolCall {
+		return Reply{Passes: true, Output: "{}"}
+	}
+	g.record(audit.Entry{
+		Time: g.Now(), Agent: event.Agent, Session: event.Session, Tool: event.Call.Tool,
+		Verdict: string(verdict.Deny), Outcome: audit.Denied, By: string(verdict.ByValidation), Reason: cause.Error(),
+	})
+	return Reply{Reason: verdict.Refusal{Verdict: verdict.Verdict{Reason: cause.Error()}}.String()}
+}
+
+func (g *Gate) record(entry audit.Entry) {
+	if err := g.log.Append(entry); err != nil {
+		g.Report(fmt.Errorf("the log cannot be written: %w", err))
+	}
+}
+
+// factsTime bounds the gathering of facts for one call, git included.
+const factsTime = 8 * time.Second
+
+// space returns the setting of a session's call, with no facts gathered yet. Call release when done.
+func (g *Gate) space(ctx context.Context, session *sessions.Session) (space *workspace.Space, release func()) {
+	ctx, release = context.WithTimeout(ctx, factsTime)
+	space = g.machine.Afresh(ctx)
+	space.Project, space.Session, space.Restrictions = session.Project, session.Name, g.restrictions
+	space.StartCommit = session.StartCommit(func() string {
+		if repo := space.Repo(session.Project); repo != nil {
+			return repo.Commit("HEAD")
+		}
+		return ""
+	})
+	return space, release
+}
+
+func (g *Gate) restrictions(space *workspace.Space) workspace.Restrictions {
+	team, own := g.teamPolicy(space), g.CurrentSettings()
+	return workspace.Restrictions{
+		SharedBranches: append(team.SharedBranches, own.SharedBranches...),
+		ProtectedFiles: append(team.ProtectedFiles, own.ProtectedFiles...),
+	}
+}
+
+func (g *Gate) teamPolicy(space *workspace.Space) policy.Policy {
+	team, err := policy.Load(space)
+	if err != nil {
+		g.Report(fmt.Errorf("%s: %w", filepath.Base(space.Project), err))
+	}
+	return team
+}
+
+// ShowPath writes a path from the home.
+func (g *Gate) ShowPath(path string) string {
+	if rest, ok := strings.CutPrefix(path, g.machine.Home+"/"); ok {
+		return "~/" + rest
+	}
+	return path
+}

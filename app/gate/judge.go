@@ -1,0 +1,141 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gatekeeper/app/notice"
+	"gatekeeper/app/sessions"
+	"gatekeeper/core/agent"
+	"gatekeeper/core/attribute"
+	"gatekeeper/core/audit"
+	"gatekeeper/core/authority"
+	"gatekeeper/core/call"
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/grant"
+	"gatekeeper/core/source"
+	"gatekeeper/core/text"
+	"gatekeeper/core/verdict"
+)
+
+// ruling is how a call ended. The zero ruling denies.
+type ruling struct {
+	allowed bool
+	// approved is set when a human allowed this call or its kind, and rejected when one refused it.
+	approved, rejected bool
+	by                 string
+	// outcome says in a clause what happened after the verdict.
+	outcome string
+}
+
+// hearing is one tool call on its way to a ruling.
+type hearing struct {
+	request
+	// said is the decision before anyone was asked, and verdict the latest.
+	said    verdict.Decision
+	verdict verdict.Verdict
+	source  string
+	waited  time.Duration
+}
+
+func (g *Gate) judge(ctx context.Context, adapter agent.Adapter, session *sessions.Session, event call.Event) Reply {
+	started := time.Now()
+	h := &hearing{request: request{Gate: g, session: session, event: event}}
+	defer h.close()
+	h.examine(ctx)
+	h.reconsider(ctx)
+	h.said = h.verdict.Decision
+	if h.said != verdict.Allow {
+		h.source = source.Find(h.space, event.Call.Command(), h.verdict.Open, session.Seen())
+	}
+	result := h.rule(ctx)
+	record := sessions.Record{
+		Key: callKey(event.Call), Summary: strings.Clone(text.Shorten(event.Call.Command(), 200)), At: g.Now(),
+		Allowed: result.allowed, Approved: result.approved, Rejected: result.rejected,
+	}
+	if result.allowed {
+		record.Pending = h.prepare()
+	}
+	session.AddRecord(record)
+	h.log(result, time.Since(started)-h.waited)
+	if result.allowed {
+		return Reply{Passes: true, Output: adapter.Pass(call.ToolCall, g.answersOwnPrompt(event.Call, result.approved))}
+	}
+	return h.refuse(result)
+}
+
+// reconsider decides again, and uses up a one-time approval if the verdict rests on one.
+func (h *hearing) reconsider(ctx context.Context) {
+	for h.verdict = h.decide(ctx); h.verdict.Spends != ""; h.verdict = h.decide(ctx) {
+		spent, err := h.Grants.Remove(h.Now(), func(g grant.Grant) bool { return g.ID == h.verdict.Spends })
+		if h.Report(err); len(spent) > 0 {
+			h.AddGrants(grant.ForPackages(h.session.ProjectKey, h.analysis.Consequences, h.Now())...)
+			h.Standing.Fire()
+			return
+		}
+	}
+}
+
+func (h *hearing) rule(ctx context.Context) ruling {
+	if h.verdict.Decision == verdict.Ask {
+		return h.ask(ctx)
+	}
+	return h.byVerdict()
+}
+
+func (h *hearing) byVerdict() ruling {
+	allowed := h.verdict.Decision == verdict.Allow
+	return ruling{allowed: allowed, approved: allowed && (h.verdict.By == verdict.ByApproval || h.verdict.By == verdict.ByGrant), by: string(h.verdict.By)}
+}
+
+// prepare does what must happen before an allowed call runs.
+func (h *hearing) prepare() *attribute.Pending {
+	if internal, ok := h.event.Call.Act.(call.Internal); ok {
+		h.Report(h.echoes.Add(internal.Prompt))
+	}
+	if at := slices.IndexFunc(h.verdict.Covers, func(c verdict.Cover) bool {
+		return c.By == verdict.By(authority.Prompt.String()) && c.Tier() == consequence.High
+	}); at >= 0 {
+		h.notify(notice.Granted, h.verdict.Covers[at].Sentence+": allowed by "+h.verdict.Covers[at].Label)
+	}
+	return attribute.Begin(h.space, h.analysis.Steps)
+}
+
+func (h *hearing) refuse(result ruling) Reply {
+	command := h.event.Call.Command()
+	if len(h.verdict.Open) > 0 && h.verdict.Open[0].Kind != consequence.Tamper {
+		h.mu.Lock()
+		const kept = 20
+		h.refused = append(slices.Clone(h.refused[max(0, len(h.refused)-kept):]), refusal{h.session.ProjectKey, command, h.verdict.Open})
+		h.mu.Unlock()
+	}
+	if h.said == verdict.Deny && h.verdict.By != verdict.ByBlock && h.verdict.By != verdict.ByValidation {
+		h.notify(notice.Denied, strings.TrimPrefix(h.verdict.Reason, "it "))
+	}
+	return Reply{Reason: verdict.Refusal{Verdict: h.verdict, Outcome: result.outcome, Source: h.source, Command: command}.String()}
+}
+
+func (h *hearing) notify(kind notice.Kind, clause string) {
+	h.Notify(notice.Notice{Kind: kind, Body: h.event.Agent + " · " + filepath.Base(h.session.Project) + ": " + clause})
+}
+
+func (h *hearing) log(result ruling, took time.Duration) {
+	entry := audit.Entry{
+		Time: h.Now(), Agent: h.event.Agent, Session: h.session.ID, Project: h.session.Project, Tool: h.event.Call.Tool, Call: h.event.Call.Command(),
+		Verdict: string(cmp.Or(h.said, verdict.Deny)), Outcome: audit.Denied, By: result.by, Reason: h.verdict.Reason, Source: h.source, Micros: took.Microseconds(),
+	}
+	if result.allowed {
+		entry.Outcome = audit.Allowed
+	}
+	if result.outcome != "" {
+		entry.Reason += ". " + text.Sentence(result.outcome)
+	}
+	for _, kind := range consequence.Kinds(h.analysis.Consequences) {
+		entry.Consequences = append(entry.Consequences, string(kind))
+	}
+	h.record(entry)
+}

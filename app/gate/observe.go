@@ -1,0 +1,89 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatekeeper/app/sessions"
+	"gatekeeper/core/authority"
+	"gatekeeper/core/call"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/source"
+	"gatekeeper/core/text"
+)
+
+// observe takes in an event that is not a tool call. It reports whether the agent's own
+// prompt, if that is what the event is, can be answered for the developer.
+func (g *Gate) observe(ctx context.Context, session *sessions.Session, event call.Event, fromDeveloper bool) bool {
+	space, release := g.space(ctx, session)
+	defer release()
+	for _, prompt := range event.Scheduled {
+		g.Report(g.echoes.Add(prompt))
+	}
+	switch event.Kind {
+	case call.Prompt:
+		if fromDeveloper && !event.FromSubagent && !g.isEcho(session, event.Text) {
+			const longestKept = 4000
+			words := authority.Typed(event.Text, session.Project, g.machine.Home)
+			session.AddPrompt(sessions.Prompt{Text: strings.Clone(text.Shorten(event.Text, longestKept)), Words: words, At: g.Now()})
+			g.Standing.Fire()
+		}
+	case call.ToolResult:
+		if record := session.Finish(callKey(event.Call)); record.Pending != nil {
+			record.Pending.Finish(space)
+		}
+		if sighting := sightingOf(event); sighting != (source.Sighting{}) {
+			session.See(sighting)
+		}
+	case call.OwnPrompt:
+		for _, record := range slices.Backward(session.Records()) {
+			if record.Key == callKey(event.Call) {
+				return record.Allowed && g.answersOwnPrompt(event.Call, record.Approved)
+			}
+		}
+	case call.SessionEnd:
+		g.Sessions.End(session)
+	case call.SessionStart, call.Other, call.ToolCall:
+	}
+	return false
+}
+
+// answersOwnPrompt reports whether the gate says yes to the agent's own prompt for an allowed call.
+// A question or a plan that the agent puts to the developer is never the gate's to answer.
+func (g *Gate) answersOwnPrompt(c call.Call, approved bool) bool {
+	_, internal := c.Act.(call.Internal)
+	return approved || (g.CurrentSettings().AutoApprove && !internal)
+}
+
+// isEcho reports whether a prompt is an agent's own doing.
+func (g *Gate) isEcho(session *sessions.Session, prompt string) bool {
+	scheduled := call.Strings([]byte(disk.Head(filepath.Join(session.Project, ".claude", "scheduled_tasks.json"), disk.MaxFile)))
+	return strings.Contains(prompt, "<task-notification>") || g.echoes.Match(prompt) ||
+		slices.ContainsFunc(scheduled, func(task string) bool { return strings.TrimSpace(task) == strings.TrimSpace(prompt) })
+}
+
+// callKey names a call in all of its events. Not all of them carry the call's id.
+func callKey(c call.Call) string {
+	sum := sha256.Sum256([]byte(c.Tool + "\x00" + c.Text()))
+	return string(sum[:])
+}
+
+func sightingOf(event call.Event) source.Sighting {
+	const longest = 128 << 10
+	output := strings.Clone(event.Text[:min(len(event.Text), longest)])
+	switch act := event.Call.Act.(type) {
+	case call.Read:
+		return source.Sighting{Path: disk.View{}.Resolve(event.Dir, act.Path, true)}
+	case call.Write, call.Edit:
+		return source.Sighting{}
+	case call.Fetch:
+		return source.Sighting{Label: "the page " + cmp.Or(act.URL, "of search results"), Text: output}
+	case call.Shell:
+		return source.Sighting{Label: "the output of `" + text.Shorten(act.Command, 80) + "`", Text: output}
+	}
+	return source.Sighting{Label: "the output of " + event.Call.Tool, Text: output}
+}

@@ -1,0 +1,127 @@
+// Package install puts Gatekeeper's entries into each agent's settings, and takes them out again.
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"gatekeeper/core/workspace"
+)
+
+// editor adds our part to a file's text, or takes it out. Empty text is a missing file.
+type editor interface {
+	add(text []byte) ([]byte, error)
+	remove(text []byte) ([]byte, error)
+}
+
+// target is one file that an agent reads.
+type target struct {
+	path string
+	editor
+}
+
+// Change is a file's text before and after. Nil stands for no file.
+type Change struct {
+	Path          string
+	Before, After []byte
+	// backUp is set when Before is the user's own, with nothing of ours in it.
+	backUp bool
+}
+
+const backupSuffix = ".gatekeeper-backup"
+
+var byteOrderMark = []byte("\uFEFF")
+
+func read(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return content, err
+}
+
+// edit applies one of an editor's methods to a file's bytes, keeping any byte-order mark.
+func (t target) edit(apply func([]byte) ([]byte, error), saved []byte) ([]byte, error) {
+	text, marked := bytes.CutPrefix(saved, byteOrderMark)
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, fmt.Errorf("%s was left alone: it is not saved as UTF-8", t.path)
+	}
+	edited, err := apply(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s was left alone: %w", t.path, err)
+	}
+	if marked {
+		edited = slices.Concat(byteOrderMark, edited)
+	}
+	return edited, nil
+}
+
+func (t target) planInstall() (Change, error) {
+	before, err := read(t.path)
+	if err != nil {
+		return Change{}, err
+	}
+	after, err := t.edit(t.add, before)
+	without, _ := t.edit(t.remove, before) // it fails only where adding does
+	return Change{t.path, before, after, before != nil && bytes.Equal(without, before)}, err
+}
+
+// planUninstall gives back the original bytes if our entries are all that has changed since.
+func (t target) planUninstall() (Change, error) {
+	before, err := read(t.path)
+	if err != nil || !bytes.Contains(bytes.ToLower(before), []byte("gatekeeper")) {
+		return Change{Path: t.path, Before: before, After: before}, err
+	}
+	after, err := t.edit(t.remove, before)
+	if err != nil || bytes.Equal(after, before) {
+		return Change{Path: t.path, Before: before, After: after}, err
+	}
+	backup, _ := read(t.path + backupSuffix) // without one, the entries are simply taken out
+	for _, original := range [][]byte{backup, nil} {
+		installed, _ := t.edit(t.add, original)
+		if stripped, err := t.edit(t.remove, installed); err == nil && bytes.Equal(stripped, after) {
+			return Change{Path: t.path, Before: before, After: original}, nil
+		}
+	}
+	return Change{Path: t.path, Before: before, After: after}, nil
+}
+
+func (c Change) changes() bool { return !bytes.Equal(c.Before, c.After) }
+
+// Apply makes the change, through any symlink and with the file's own permissions.
+func (c Change) Apply() error {
+	path := workspace.Real(c.Path)
+	if c.After == nil {
+		err := os.Remove(path)
+		// Folders that only held our files go too; Remove refuses any other.
+		for dir := filepath.Dir(path); err == nil && ourFolders.Match(filepath.Base(dir)) && os.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if c.backUp {
+		if err := maybe.WriteFile(c.Path+backupSuffix, c.Before, 0o600); err != nil {
+			return err
+		}
+	}
+	return maybe.WriteFile(path, c.After, 0o600)
+}
+
+var ourFolders = workspace.NewNames("hooks gatekeeper extensions rules autostart")
+
+// ownFile is a file that is wholly ours.
+type ownFile string
+
+func (f ownFile) add([]byte) ([]byte, error)  { return []byte(f), nil }
+func (ownFile) remove([]byte) ([]byte, error) { return nil, nil }

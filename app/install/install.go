@@ -1,0 +1,141 @@
+package install
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatekeeper/app/places"
+	"gatekeeper/core/text"
+)
+
+// Setup is how the hook is to be registered.
+type Setup struct {
+	places.Places
+	// StartOnDemand lets a session's start launch the app.
+	StartOnDemand bool
+	// GatedMode adds Bob's mode that has no terminal of its own.
+	GatedMode bool
+}
+
+// Agent is a coding agent that Gatekeeper can guard.
+type Agent struct {
+	Name, Title string
+	// program is its command, and folder its settings folder in the home, which variable may move.
+	program, folder, variable string
+	// targets lists its files. The first holds the hook for tool calls.
+	targets func(s Setup, dir string) []target
+	// trust, if set, returns further changes that depend on the first ones.
+	trust func(dir string, hooks []byte) (target, error)
+}
+
+// Named returns the agents with these names.
+func Named(names []string) ([]Agent, error) {
+	var agents []Agent
+	for _, name := range names {
+		at := slices.IndexFunc(Agents, func(a Agent) bool { return a.Name == strings.ToLower(name) })
+		if at < 0 {
+			return nil, fmt.Errorf("%q is not an agent; the names are %s", name, strings.Join(Names(Agents), ", "))
+		}
+		agents = append(agents, Agents[at])
+	}
+	return agents, nil
+}
+
+// Names lists the agents' names.
+func Names(agents []Agent) []string {
+	names := make([]string, len(agents))
+	for i, a := range agents {
+		names[i] = a.Name
+	}
+	return names
+}
+
+// Found lists the agents that are installed for this user.
+func Found(p places.Places) []Agent {
+	return slices.DeleteFunc(slices.Clone(Agents), func(a Agent) bool {
+		_, dirErr := os.Stat(a.Dir(p))
+		_, programErr := exec.LookPath(a.program)
+		return dirErr != nil && programErr != nil
+	})
+}
+
+// Dir is the agent's settings folder.
+func (a Agent) Dir(p places.Places) string {
+	moved := os.Getenv(a.variable)
+	if a.Name == "gemini" && moved != "" { // its variable names the home, not the folder
+		moved = filepath.Join(moved, a.folder)
+	}
+	return cmp.Or(moved, filepath.Join(p.Home, a.folder))
+}
+
+// PlanInstall returns what installing would change. If any file cannot be edited, none is.
+func (a Agent) PlanInstall(s Setup) ([]Change, error) {
+	if _, err := os.Stat(s.Hook); err != nil {
+		return nil, fmt.Errorf("the hook program is not beside this one: %w", err)
+	}
+	changes, err := plan(a.targets(s, a.Dir(s.Places)), target.planInstall)
+	if err == nil && a.trust != nil {
+		var trust target
+		var more []Change
+		if trust, err = a.trust(a.Dir(s.Places), changes[0].After); err == nil {
+			more, err = plan([]target{trust}, target.planInstall)
+		}
+		changes = append(changes, more...)
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return !c.changes() }), err
+}
+
+// PlanUninstall returns what removing our entries would change.
+func (a Agent) PlanUninstall(p places.Places) ([]Change, error) {
+	targets := a.targets(Setup{Places: p, GatedMode: true}, a.Dir(p))
+	if a.trust != nil {
+		trust, _ := a.trust(a.Dir(p), nil) // with no hooks there is nothing to parse
+		targets = append(targets, trust)
+	}
+	changes, err := plan(targets, target.planUninstall)
+	return slices.DeleteFunc(changes, func(c Change) bool { return !c.changes() }), err
+}
+
+func plan(targets []target, planOne func(target) (Change, error)) ([]Change, error) {
+	var changes []Change
+	for _, t := range targets {
+		change, err := planOne(t)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+// Apply makes planned changes.
+func Apply(changes []Change) error {
+	var errs []error
+	for _, change := range changes {
+		errs = append(errs, change.Apply())
+	}
+	return errors.Join(errs...)
+}
+
+// hookArgs are the hook's arguments for an agent. The socket is always named, since a project can set the environment.
+func (s Setup) hookArgs(agent string, startsSession bool) []string {
+	args := []string{agent, "--socket", s.Socket()}
+	if s.StartOnDemand && startsSession {
+		args = append(args, "--start", s.Program)
+	}
+	return args
+}
+
+func (s Setup) hookLine(agent string, startsSession bool) string {
+	words := append([]string{s.Hook}, s.hookArgs(agent, startsSession)...)
+	for i, word := range words {
+		words[i] = text.Quote(word)
+	}
+	return strings.Join(words, " ")
+}

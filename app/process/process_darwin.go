@@ -1,0 +1,26 @@
+package process
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// Find describes the process with this pid.
+func Find(pid int) (Info, error) {
+	found, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return Info{}, err
+	}
+	return Info{ID{pid, found.Proc.P_starttime.Nano()}, int(found.Eproc.Ppid), unix.ByteSliceToString(found.Proc.P_comm[:])}, nil
+}
+
+// HasTerminal reports whether a process has a controlling terminal.
+func HasTerminal(pid int) bool {
+	const noDevice = -1
+	found, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	return err == nil && found.Eproc.Tdev != noDevice
+}
+
+// Detached makes a child outlive the terminal that it was started from.
+func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

@@ -1,0 +1,50 @@
+package process
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// Find describes the process with this pid.
+func Find(pid int) (Info, error) {
+	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return Info{}, err
+	}
+	defer func() { _ = windows.CloseHandle(handle) }()
+	var created, exited, kernel, user windows.Filetime
+	if err := windows.GetProcessTimes(handle, &created, &exited, &kernel, &user); err != nil {
+		return Info{}, err
+	}
+	if exited != (windows.Filetime{}) {
+		return Info{}, os.ErrProcessDone
+	}
+	var basic windows.PROCESS_BASIC_INFORMATION
+	if err := windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&basic), uint32(unsafe.Sizeof(basic)), nil); err != nil {
+		return Info{}, err
+	}
+	name, size := make([]uint16, windows.MAX_LONG_PATH), uint32(windows.MAX_LONG_PATH)
+	if err := windows.QueryFullProcessImageName(handle, 0, &name[0], &size); err != nil {
+		return Info{}, err
+	}
+	return Info{ID{pid, created.Nanoseconds()}, int(basic.InheritedFromUniqueProcessId), filepath.Base(windows.UTF16ToString(name[:size]))}, nil
+}
+
+// HasTerminal reports whether a shell started the process. Windows does not say whose console a process has.
+func HasTerminal(pid int) bool {
+	for parent := range Ancestors(pid) {
+		return slices.Contains(shells, strings.TrimSuffix(strings.ToLower(parent.Name), ".exe"))
+	}
+	return false
+}
+
+// Detached makes a child outlive the terminal that it was started from.
+func Detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+}

@@ -1,0 +1,59 @@
+// Package server is the app's end of the local socket.
+package server
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"gatekeeper/core/wire"
+)
+
+// ErrRunning is returned when another instance holds the state folder.
+var ErrRunning = errors.New("the app is already running")
+
+// Claim is the sole right to a state folder and its socket.
+type Claim struct {
+	lock   *flock.Flock
+	socket string
+}
+
+// Take makes the state folder the user's alone, and claims it. The claim ends with the process, however that ends.
+func Take(stateDir string) (*Claim, error) {
+	if err := errors.Join(os.MkdirAll(stateDir, 0o700), os.Chmod(stateDir, 0o700)); err != nil {
+		return nil, fmt.Errorf("the state folder cannot be made private: %w", err)
+	}
+	claim := &Claim{flock.New(filepath.Join(stateDir, "lock")), filepath.Join(stateDir, wire.SocketName)}
+	locked, err := claim.lock.TryLock()
+	if err == nil && !locked {
+		err = ErrRunning
+	}
+	return claim, err
+}
+
+// Listen opens the socket, in place of any that a crashed run left.
+func (c *Claim) Listen() (listener *net.UnixListener, err error) {
+	if err := os.Remove(c.socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	err = wire.WithAddress(c.socket, func(address string) error {
+		listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: address, Net: "unix"})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	listener.SetUnlinkOnClose(false) // the address may have been a temporary name
+	return listener, os.Chmod(c.socket, 0o600)
+}
+
+// Release removes the socket and lets another instance start.
+func (c *Claim) Release() error {
+	_ = os.Remove(c.socket) // it may never have been opened
+	return c.lock.Unlock()
+}

@@ -1,0 +1,148 @@
+package sessions
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"gatekeeper/app/process"
+	"gatekeeper/core/attribute"
+	"gatekeeper/core/authority"
+	"gatekeeper/core/grant"
+	"gatekeeper/core/source"
+)
+
+// Session is one conversation of one agent. The exported fields never change.
+type Session struct {
+	Name, Agent, ID string
+	// Project is its folder, and ProjectKey the name that the project's worktrees share.
+	Project, ProjectKey string
+
+	// These belong to the registry's lock.
+	owner    process.ID
+	lastSeen time.Time
+	ended    bool
+
+	startOnce   sync.Once
+	startCommit string
+
+	mu      sync.Mutex
+	prompts []Prompt
+	seen    []source.Sighting
+	calls   []*Record
+}
+
+// Prompt is a message that the developer typed.
+type Prompt struct {
+	Text  string
+	Words *authority.Words
+	At    time.Time
+}
+
+// Record is a call that has been decided.
+type Record struct {
+	// Key ties it to the call's later events.
+	Key     string
+	Summary string
+	At      time.Time
+	Allowed bool
+	// Approved is set when a human allowed it, and Rejected when one refused it since the last prompt.
+	Approved, Rejected bool
+	// Pending is what to look at once the call has run.
+	Pending *attribute.Pending
+}
+
+// How much of a conversation is remembered.
+const (
+	maxPrompts   = 20
+	maxRecords   = 32
+	maxSightings = 200
+	maxSeenText  = 256 << 10
+)
+
+func keepLast[T any](list []T, item T, most int) []T {
+	return append(slices.Clone(list[max(0, len(list)-most+1):]), item)
+}
+
+// Scope is where the session's own grants hold.
+func (s *Session) Scope() grant.Scope { return grant.Scope{Project: s.ProjectKey, Session: s.Name} }
+
+// StartCommit returns the project's HEAD at the session's first event, which find looks up.
+func (s *Session) StartCommit(find func() string) string {
+	s.startOnce.Do(func() { s.startCommit = find() })
+	return s.startCommit
+}
+
+// AddPrompt records the developer's message, which also lets rejected calls be asked about again.
+func (s *Session) AddPrompt(prompt Prompt) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.prompts = keepLast(s.prompts, prompt, maxPrompts)
+	for _, record := range s.calls {
+		record.Rejected = false
+	}
+}
+
+// Prompts returns the developer's messages, oldest first.
+func (s *Session) Prompts() []Prompt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.prompts
+}
+
+// See records something that the agent read.
+func (s *Session) See(sighting source.Sighting) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.seen = keepLast(slices.DeleteFunc(slices.Clone(s.seen), func(old source.Sighting) bool { return old == sighting }), sighting, maxSightings)
+	size := 0
+	for i, kept := range slices.Backward(s.seen) {
+		if size += len(kept.Text); size > maxSeenText && i < len(s.seen)-1 {
+			s.seen[i].Text = ""
+		}
+	}
+}
+
+// Seen returns what the agent read, oldest first.
+func (s *Session) Seen() []source.Sighting {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.seen
+}
+
+// AddRecord remembers a decision.
+func (s *Session) AddRecord(record Record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Rejections outlast other records, or a run of harmless calls would clear the way for a retry.
+	if len(s.calls) >= maxRecords {
+		oldest := max(0, slices.IndexFunc(s.calls, func(old *Record) bool { return !old.Rejected }))
+		s.calls = slices.Delete(s.calls, oldest, oldest+1)
+	}
+	s.calls = append(s.calls, &record)
+}
+
+// Records returns the recent decisions, oldest first.
+func (s *Session) Records() []Record {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	records := make([]Record, len(s.calls))
+	for i, record := range s.calls {
+		records[i] = *record
+	}
+	return records
+}
+
+// Finish returns the newest allowed call with this key, and forgets what was pending on it.
+func (s *Session) Finish(key string) Record {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, record := range slices.Backward(s.calls) {
+		if record.Key == key && record.Allowed {
+			finished := *record
+			record.Pending, record.Approved = nil, false
+			return finished
+		}
+	}
+	return Record{}
+}

@@ -1,0 +1,38 @@
+// Package assets holds the icons, translations and texts that are built into the app.
+package assets
+
+import "embed"
+
+//go:embed icons/tray-*.png
+var trayIcons embed.FS
+
+var (
+	// AppIcon is the icon of the windows and the launcher.
+	//go:embed icons/gatekeeper.png
+	AppIcon []byte
+	// Chinese maps English text to Simplified Chinese, as JSON.
+	//go:embed translations/zh.json
+	Chinese []byte
+	// BobRules tells IBM Bob what to do about a refusal.
+	//go:embed bob/rules.md
+	BobRules string
+	// BobMode is Bob's mode with no terminal.
+	//go:embed bob/mode.yaml
+	BobMode string
+)
+
+// Mood is what the tray icon shows. Each has its own shape as well as its own colour.
+type Mood string
+
+// The moods.
+const (
+	Idle    Mood = "idle"
+	Waiting Mood = "waiting"
+	Blocked Mood = "blocked"
+)
+
+// Icon returns the tray icon for a mood, as PNG.
+func Icon(mood Mood) []byte {
+	icon, _ := trayIcons.ReadFile("icons/tray-" + string(mood) + ".png") // each mood's is embedded
+	return icon
+}
