@@ -34,7 +34,7 @@ func (p *Program) install() *cobra.Command {
 				return err
 			}
 			setup.Places = p.places
-			failures := p.change(agents, dryRun, "guarded", func(a install.Agent) ([]install.Change, error) { return a.PlanInstall(setup) })
+			failures := p.change(agents, setup, true, dryRun)
 			if dryRun || len(failures) == len(agents) {
 				return errors.Join(failures...)
 			}
@@ -58,18 +58,16 @@ func (p *Program) install() *cobra.Command {
 }
 
 // change plans and makes each agent's changes. One agent's failure does not hold up the others.
-func (p *Program) change(agents []install.Agent, dryRun bool, state string, plan func(install.Agent) ([]install.Change, error)) []error {
+func (p *Program) change(agents []install.Agent, setup install.Setup, guard, dryRun bool) []error {
+	state := map[bool]string{true: "guarded", false: "unguarded"}[guard]
 	var failures []error
 	for _, a := range agents {
-		changes, err := plan(a)
-		if err == nil && !dryRun {
-			err = install.Apply(changes)
-		}
+		changes, err := a.Set(setup, guard, dryRun)
 		switch {
 		case err != nil:
 			failures = append(failures, fmt.Errorf("%s: %w", a.Title, err))
 			continue
-		case len(changes) == 0 && state == "guarded":
+		case len(changes) == 0 && guard:
 			p.say("%s is already guarded.", a.Title)
 		case len(changes) > 0 && dryRun:
 			p.say("%s would be %s.", a.Title, state)
@@ -119,7 +117,7 @@ func (p *Program) uninstall() *cobra.Command {
 			case purge:
 				return errors.New("--purge removes everything, so it takes no agent's name")
 			}
-			failures := p.change(agents, dryRun, "unguarded", func(a install.Agent) ([]install.Change, error) { return a.PlanUninstall(p.places) })
+			failures := p.change(agents, install.Setup{Places: p.places}, false, dryRun)
 			// With a hook left behind, removing the app would only get that agent denied.
 			if len(failures) > 0 || dryRun || len(names) > 0 {
 				return errors.Join(failures...)

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"gatekeeper/app/control"
 	"gatekeeper/app/gate"
+	"gatekeeper/app/install"
 	"gatekeeper/app/keys"
 	"gatekeeper/app/lang"
 	"gatekeeper/app/notice"
@@ -52,7 +54,8 @@ type App struct {
 	Raised     chan struct{}
 	Background bool
 
-	keyring atomic.Pointer[string]
+	keyring   atomic.Pointer[string]
+	unguarded atomic.Pointer[[]string]
 }
 
 // Run serves until ctx ends or the app is stopped.
@@ -127,11 +130,11 @@ func (a *App) unlockGrants() {
 // KeyringReady is the state of a keyring that holds the signing secret.
 const KeyringReady = "ready"
 
-// keepHouse notices what changes without an event: the settings file, and idleness.
+// keepHouse notices what changes without an event: the settings file, the agents' hooks, and idleness.
 func (a *App) keepHouse(ctx context.Context, socket *server.Server) {
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
-	for last := a.CurrentSettings(); ; {
+	for last, seconds := a.CurrentSettings(), 0; ; seconds++ {
 		select {
 		case <-ctx.Done():
 			return
@@ -142,10 +145,31 @@ func (a *App) keepHouse(ctx context.Context, socket *server.Server) {
 			lang.Use(current.Language)
 			a.Standing.Fire()
 		}
+		if seconds%3 == 0 {
+			a.checkHooks()
+		}
 		if a.options.IdleExit > 0 && a.options.Desktop == nil && socket.Idle() > a.options.IdleExit && len(a.Forms.Tickets()) == 0 {
 			a.Stop()
 		}
 	}
+}
+
+func (a *App) checkHooks() {
+	var titles []string
+	for _, agent := range install.Vanished(a.Places) {
+		if titles = append(titles, agent.Title); !slices.Contains(a.Unguarded(), agent.Title) {
+			a.Notify(notice.Notice{Kind: notice.Trouble, Body: agent.Title + " no longer calls the hook; run `gatekeeper doctor`"})
+		}
+	}
+	a.unguarded.Store(&titles)
+}
+
+// Unguarded names the agents whose hook has vanished or been switched off.
+func (a *App) Unguarded() []string {
+	if titles := a.unguarded.Load(); titles != nil {
+		return *titles
+	}
+	return nil
 }
 
 func (a *App) raise() {

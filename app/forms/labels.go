@@ -54,8 +54,11 @@ func (f Form) subject() string {
 }
 
 // Risk names the form's tier.
-func (f Form) Risk() string {
-	switch f.Tier() {
+func (f Form) Risk() string { return Risk(f.Tier()) }
+
+// Risk names a tier.
+func Risk(tier consequence.Tier) string {
+	switch tier {
 	case consequence.Granted:
 		return lang.T("Strict mode")
 	case consequence.Low:

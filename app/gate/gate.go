@@ -108,6 +108,9 @@ func (g *Gate) CurrentSettings() *settings.Settings {
 	return current
 }
 
+// HasReviewer reports whether a reviewer model is set up.
+func (g *Gate) HasReviewer() bool { return false }
+
 // Caller is the process that sent an event.
 type Caller struct {
 	// Owner is the agent that started it.

@@ -2,7 +2,6 @@ package install
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -112,15 +111,6 @@ func plan(targets []target, planOne func(target) (Change, error)) ([]Change, err
 		changes = append(changes, change)
 	}
 	return changes, nil
-}
-
-// Apply makes planned changes.
-func Apply(changes []Change) error {
-	var errs []error
-	for _, change := range changes {
-		errs = append(errs, change.Apply())
-	}
-	return errors.Join(errs...)
 }
 
 // hookArgs are the hook's arguments for an agent. The socket is always named, since a project can set the environment.

@@ -93,14 +93,3 @@ func (p Places) Gate() workspace.Gate {
 	}
 	return gate
 }
-
-// HasSessionBus reports whether the keyring and notifications can be reached. Without this
-// check the D-Bus library would start a bus of its own.
-func HasSessionBus() bool {
-	if runtime.GOOS != "linux" || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "" {
-		return true
-	}
-	dir := os.Getenv("XDG_RUNTIME_DIR")
-	_, err := os.Stat(filepath.Join(dir, "bus"))
-	return dir != "" && err == nil
-}

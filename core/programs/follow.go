@@ -81,7 +81,10 @@ func (c *invocation) state() {
 
 // causeByRow records a consequence of the whole command, naming the command in the sentence.
 func (c *invocation) causeByRow(kind consequence.Kind, says string) {
-	command := strings.Join(append([]string{c.name()}, c.operands[:min(len(c.operands), 6)]...), " ")
+	command := c.name()
+	if len(c.flags) == 0 { // with flags, an operand may be the value of one that no row lists
+		command = strings.Join(append([]string{command}, c.operands[:min(len(c.operands), 6)]...), " ")
+	}
 	c.Cause(consequence.Consequence{
 		Kind: kind, Sentence: cmp.Or(says, kind.Sentence()) + " (" + text.Shorten(command, 120) + ")",
 		Safer: c.row.Safer, Action: c.row.Action,

@@ -110,6 +110,9 @@ func (in *interpreter) parse(source string, f frame) *syntax.File {
 	case strings.ContainsRune(source, 0):
 		p.Unreadable("holds a NUL byte, which shells read in different ways")
 	}
+	if !value.Bounded(source) && strings.Trim(value.Show(source), "… \n") == "" {
+		return nil
+	}
 	// To Bash a carriage return is part of a word, but the parser would take it for a space.
 	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(source, "\r", carriageReturn)), "")
 	if err == nil {

@@ -40,7 +40,8 @@ func isVisible(r rune) bool {
 // Shorten keeps the start and the end of s within about limit characters, and marks the cut.
 func Shorten(s string, limit int) string {
 	count := utf8.RuneCountInString(s)
-	if count <= limit {
+	const markLength = 30
+	if count <= limit+markLength {
 		return s
 	}
 	head, tail := 0, len(s)

@@ -1,0 +1,100 @@
+package window
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/widget"
+)
+
+// A new window takes the keyboard from whatever the developer was typing in. The widgets
+// here hear no key until the window has been clicked.
+
+// hearing is shared by the widgets of one window.
+type hearing struct {
+	clicked  bool
+	onEscape func()
+}
+
+// passes reports whether a key should reach its widget.
+func (h *hearing) passes(key *fyne.KeyEvent) bool {
+	if h.clicked && key.Name == fyne.KeyEscape {
+		h.onEscape()
+		return false
+	}
+	return h.clicked
+}
+
+type deafButton struct {
+	widget.Button
+	*hearing
+}
+
+func newDeafButton(h *hearing, tapped func()) *deafButton {
+	b := &deafButton{hearing: h}
+	b.OnTapped = tapped
+	b.ExtendBaseWidget(b)
+	return b
+}
+
+func (b *deafButton) Tapped(at *fyne.PointEvent) {
+	b.clicked = b.clicked || !b.Disabled()
+	b.Button.Tapped(at)
+}
+
+func (b *deafButton) TypedKey(key *fyne.KeyEvent) {
+	if b.passes(key) {
+		b.Button.TypedKey(key)
+	}
+}
+
+type deafEntry struct {
+	widget.Entry
+	*hearing
+}
+
+func newDeafEntry(h *hearing) *deafEntry {
+	e := &deafEntry{hearing: h}
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+func (e *deafEntry) Tapped(at *fyne.PointEvent) {
+	e.clicked = true
+	e.Entry.Tapped(at)
+}
+
+func (e *deafEntry) TypedRune(r rune) {
+	if e.clicked {
+		e.Entry.TypedRune(r)
+	}
+}
+
+func (e *deafEntry) TypedKey(key *fyne.KeyEvent) {
+	if e.passes(key) {
+		e.Entry.TypedKey(key)
+	}
+}
+
+func (e *deafEntry) TypedShortcut(shortcut fyne.Shortcut) {
+	if e.clicked {
+		e.Entry.TypedShortcut(shortcut)
+	}
+}
+
+// clickCatcher lies behind a window's content, and hears the clicks that nothing else takes.
+type clickCatcher struct {
+	widget.BaseWidget
+	*hearing
+}
+
+func newClickCatcher(h *hearing) *clickCatcher {
+	c := &clickCatcher{hearing: h}
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+func (c *clickCatcher) Tapped(*fyne.PointEvent) { c.clicked = true }
+
+func (c *clickCatcher) CreateRenderer() fyne.WidgetRenderer {
+	return widget.NewSimpleRenderer(canvas.NewRectangle(nil))
+}
