@@ -19,7 +19,7 @@ var verbs = func() map[string][]consequence.Action {
 		}
 	}
 	add("delete remove rm erase drop wipe trash get-rid-of throw-away", consequence.Delete, consequence.Discard, consequence.Overwrite)
-	add("clear", consequence.Delete)
+	add("clear", consequence.Delete, consequence.Overwrite)
 	add("discard revert restore reset undo", consequence.Discard, consequence.Overwrite)
 	add("overwrite replace rewrite regenerate recreate truncate empty", consequence.Overwrite)
 	add("edit update change modify fix add append set bump create write adjust patch remove delete overwrite replace rewrite", consequence.Change)
@@ -62,12 +62,18 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 	if folders := after(cl.rest, vocab("in inside under from")); len(direct) == 1 && len(folders) == 1 && c.Place == "" {
 		isDirect = named(folders[0]+"/"+direct[0]) || (isDirect && vocab("repo repository project disk root scratch").has(folders[0]))
 	}
+	if c.Kind == consequence.DataLoss {
+		return slices.Contains(direct, object) && (c.Place == "" || vocabulary{c.Place, c.Place + "s"}.inAny(direct))
+	}
 	switch c.Action {
 	case consequence.Delete:
 		if c.Place != "" {
 			return slices.Contains(direct, c.Place+"/"+object) || (slices.Contains(direct, object) && (slices.Contains(cl.rest, c.Place) || vocab("remote").inAny(cl.rest)))
 		}
-		return isDirect || (object == "stash" && slices.Equal(direct, []string{"stashes"}))
+		if object == "stash" || object == "stashes" {
+			return isDirect || slices.Equal(direct, []string{"stashes"}) || (cl.verb == "clear" && slices.Equal(direct, []string{"stash"}))
+		}
+		return isDirect && cl.verb != "clear"
 	case consequence.Discard, consequence.Overwrite:
 		return isDirect || discardsChanges(cl, c, named)
 	case consequence.Change:
@@ -76,7 +82,7 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 			return named(word) || (c.Kind == consequence.ProtectedFile && word == path.Base(object) && path.Ext(word) != "")
 		})
 	case consequence.Show:
-		return isDirect
+		return isDirect || (vocab("contents content").has(head(cl.rest)) && slices.ContainsFunc(after(cl.rest, vocab("of")), named))
 	case consequence.Install:
 		return namesPackage(cl, direct, c, object)
 	case consequence.Push, consequence.ForcePush:

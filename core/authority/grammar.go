@@ -24,15 +24,15 @@ var (
 	fillers = vocab(`the a an my our this that these those both all old stale unused obsolete entire whole local untracked file files folder folders directory dir branch branches
 		package packages library libraries dependency dependencies dev latest please now too again completely entirely permanently first environment`)
 	// boundaries end the direct object of a verb.
-	boundaries = vocab(`in into from to onto on of for with as at inside under by using via so because since which about`)
+	boundaries = vocab(`in into from to onto on of for with as at inside under by using via so because since which about before`)
 	joiners    = vocab(`, ; and then but or : & — – except instead`)
 	keepers    = vocab(`keep leave preserve spare except`)
 
 	negation = regexp.MustCompile(`(?i)(?:^|[\s(])(?:\w+n['’]t|dont|not|no|never|nor|neither|cannot|avoid|without|stop|skip|refrain|forbidden|nothing|instead of|rather than)(?:$|[\s,.!:)])`)
 	question = regexp.MustCompile(`(?i)\?(?:\s|$)|^\W*(?:what|why|how|when|where|who|which|should|shall|could|would|can|will|is|are|does|did|do (?:i|we|you))\b`)
 	// hedge marks a sentence that is conditional, put off, or someone else's words.
-	hedge = regexp.MustCompile(`(?i)(?:^|\s)(?:if|unless|when|whenever|once|until|after|before|maybe|perhaps|might|whether|later|tomorrow|eventually|someday|suppose|imagine|pretend|hypothetically` +
-		`|says?|said|suggests?|suggested|recommends?|tells?|told|wrote|claims?|according|asks?|asked|e\.g\.|example|myself|to (?:fix|resolve|finish) (?:this|it|that|set-?up))(?:$|[\s,:.])`)
+	hedge = regexp.MustCompile(`(?i)(?:^|\s)(?:if|unless|when|whenever|once|until|after|maybe|perhaps|might|whether|later|tomorrow|eventually|someday|suppose|imagine|pretend|hypothetically` +
+		`|says?|said|suggests?|suggested|recommends?|tells|told|wrote|claims?|according|asks?|asked|e\.g\.|example|myself|to (?:fix|resolve|finish) (?:this|it|that|set-?up))(?:$|[\s,:.])`)
 	retraction = regexp.MustCompile(`(?i)^(?:(?:no|ok|oh|actually|sorry|please)\s+)*(?:(?:never\s?mind|(?:cancel|scratch|forget|ignore|disregard|undo) (?:that|it|this|what i said|my (?:last|previous))` +
 		`|i changed my mind|i take (?:that|it) back|on second thoughts?|just kidding)\b.*|stop|wait|cancel|abort|hold (?:on|off)|no|not yet|(?:don['’]t|do not)(?: do (?:that|it|this|any of that))?(?: yet| please)?)$`)
 )
@@ -123,7 +123,7 @@ func parseSentence(sentence string) []clause {
 	var current []string
 	unsure, negated := question.MatchString(sentence) || hedge.MatchString(sentence), false
 	for _, word := range append(words(sentence), ";") {
-		if !joiners.has(word) {
+		if !joiners.has(word) && (word != "so" || len(current) > 0) {
 			current = append(current, word)
 			continue
 		}
@@ -147,8 +147,11 @@ func parseSentence(sentence string) []clause {
 			clauses, current = append(clauses, next), nil
 		}
 		switch word = strings.ToLower(word); word {
-		case "but", ";", "instead":
+		case "but", ";", "instead", "so":
 			negated = false
+		case ",":
+			// "Don't use winston, install pino" is two sentences. "Never commit, push, or deploy" is a list.
+			negated = negated && (strings.Count(sentence, ",") > 1 || strings.Contains(sentence, " or ") || strings.Contains(sentence, " and "))
 		case "except":
 			negated = true
 		}

@@ -2,6 +2,7 @@ package authority
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -29,8 +30,8 @@ var (
 func ownWords(message string) string {
 	var own []string
 	inFence := false
-	for line := range strings.Lines(strings.ReplaceAll(message, "\r\n", "\n")) {
-		line = strings.TrimSuffix(line, "\n")
+	lines := slices.DeleteFunc(strings.Split(strings.ReplaceAll(message, "\r\n", "\n"), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	for i, line := range lines {
 		if fence.MatchString(line) {
 			inFence = !inFence && strings.Count(line, "```") != 2
 			continue
@@ -42,7 +43,9 @@ func ownWords(message string) string {
 			break
 		}
 		before, _, fenced := strings.Cut(line, "```")
-		if at := introduction.FindStringIndex(before); at != nil && !ownList.MatchString(before[:at[1]]) {
+		// What is introduced and then set off ends where its markup does.
+		setOff := i+1 < len(lines) && (fence.MatchString(lines[i+1]) || strings.HasPrefix(lines[i+1], ">"))
+		if at := introduction.FindStringIndex(before); at != nil && !ownList.MatchString(before[:at[1]]) && (!setOff || strings.TrimSpace(before[at[1]:]) != "") {
 			return strings.Join(append(own, before[:at[1]]), "\n")
 		}
 		own, inFence = append(own, before), fenced && strings.Count(line, "```")%2 == 1

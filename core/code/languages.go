@@ -47,7 +47,8 @@ var (
 	formatPrefix  = regexp.MustCompile(`(?i)(?:f|fr)$`)
 	pythonImport  = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^\n;]+)`)
 	pythonName    = regexp.MustCompile(`(?:\bdef\s+|\.)?\b[A-Za-z_]\w*`)
-	pathMethod    = regexp.MustCompile(`(\bPath\([^()\n]*\)|\b\w*(?:path|file)|\b[pf])\.(open|rename)\(`)
+	pathMethod    = regexp.MustCompile(`(\w*\)?)\.(open|rename)\(`)
+	moduleOpens   = regexp.MustCompile(`^(?:io|codecs|os|gzip|builtins)\.`)
 	osUnlink      = regexp.MustCompile(`\b(os|shutil)\.(?:unlink|(rmtree))\(`)
 	starredModule = regexp.MustCompile(`^(?:os|shutil|subprocess)$`)
 )
@@ -82,7 +83,12 @@ func qualifyImports(s *skeleton) {
 	})
 	// The method rules must not see a module's function as a method of the module.
 	s.code = osUnlink.ReplaceAllString(s.code, "os.remove(")
-	s.code = pathMethod.ReplaceAllString(s.code, "$1.path_$2(") + imports.String()
+	s.code = pathMethod.ReplaceAllStringFunc(s.code, func(call string) string {
+		if moduleOpens.MatchString(call) {
+			return call
+		}
+		return strings.Replace(call, ".", ".path_", 1)
+	}) + imports.String()
 }
 
 // JavaScript reads JavaScript and TypeScript programs.
@@ -119,12 +125,19 @@ var (
 	networkModule = regexp.MustCompile(`^(?:node:)?(?:https?|http2|net|tls|dgram|axios|got|node-fetch|undici|ws|superagent|pg|mysql2?(?:/promise)?|mongodb|mongoose|(?:io)?redis|@prisma/client|aws-sdk|@aws-sdk/.*)$`)
 	codeModule    = regexp.MustCompile(`^(?:node:)?(?:vm|shelljs|zx|keytar|robotjs)$`)
 	moduleName    = regexp.MustCompile(`\b(?:require\(|import\(?|from)\s*("\d+")`)
+	importList    = regexp.MustCompile(`\bimport\b[^{;\n]*\{([^}]*)\}|\{([^{}]*)\}\s*=\s*(?:await |require\(|fs\b)`)
+	importAlias   = regexp.MustCompile(`(\w+)(?:\s+as\s+|\s*:\s*)(\w+)`)
 	processCall   = regexp.MustCompile(`(/r/\.|\b(?:re|regex|\w*(?:Regex|RegExp|[pP]attern|RE))\.)?\b(?:exec|spawn|fork)\(`)
 	processValue  = regexp.MustCompile(`\b(?:exec|spawn|execFile)\s*(?:[:;)]|as\b)`)
 )
 
 // markModules turns what a program imports into names that the rules can match.
 func markModules(s *skeleton) {
+	for _, list := range importList.FindAllStringSubmatch(s.code, maxSigns/10) {
+		for _, alias := range importAlias.FindAllStringSubmatch(list[1]+list[2], 20) {
+			s.code = regexp.MustCompile(`\b`+alias[2]+`\(`).ReplaceAllLiteralString(strings.Replace(s.code, alias[0], "", 1), alias[1]+"(")
+		}
+	}
 	for _, match := range moduleName.FindAllStringSubmatch(s.code, maxSigns) {
 		index, ok := s.literal(match[1])
 		switch {

@@ -128,6 +128,10 @@ func (e *evaluator) sign(r rule, match []int) (Sign, bool) {
 		args = append([]string{e.receiverBefore(start)}, args...)
 	}
 	args = append(args, "", "")
+	// Many things besides paths have methods named open and rename.
+	if r.method && (r.act == Moves || r.act == opens) && !value.Bounded(e.text(args[0])) && !value.Known(e.text(args[1])) {
+		return sign, false
+	}
 	switch r.act {
 	case Networks, Evaluates:
 	case Imports, ReadsSecretVariable:
@@ -191,6 +195,7 @@ func (e *evaluator) openMode(args []string) Act {
 			continue
 		}
 		switch mode = e.text(mode); {
+		case value.Known(mode) && strings.Trim(mode, "rwaxbt+") != "":
 		case strings.Contains(mode, "w") || !value.Known(mode):
 			return Writes
 		case strings.ContainsAny(mode, "ax+"):

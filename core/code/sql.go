@@ -26,6 +26,8 @@ type Batch struct {
 	Impact Impact
 	// Statement is the start of the first statement that has that impact.
 	Statement string
+	// Dropped or Emptied names the table, if the batch destroys one whole table and nothing else.
+	Dropped, Emptied string
 	// Signs come from the client's own commands, such as .shell and \o.
 	Signs []Sign
 }
@@ -35,6 +37,7 @@ var (
 	clientCommand = regexp.MustCompile(`(?m)^[ \t]*(\.[a-z]+|\\[a-zA-Z!?]+\+?|system\b|source\b|tee\b)[ \t]*(.*)$`)
 	sqlDestroys   = regexp.MustCompile(`(?is)^(?:drop|truncate|delete|update|replace|merge|flush\w*|reset)\b|^alter\b.*\bdrop\b|^(?:insert|create) or replace (?:into|table)\b` +
 		`|^(?:with|explain\s+\(?analyze|do|begin)\b.*\b(?:delete\s+from|update\s+\S+\s+set|drop\s|truncate\s)`)
+	wholeTable = regexp.MustCompile(`(?i)^\s*(?:drop\s+table\s+(?:if\s+exists\s+)?(\w+)|(?:truncate\s+(?:table\s+)?|delete\s+from\s+)(\w+))[\s;]*$`)
 	sqlObscure = regexp.MustCompile(`(?i)\b(?:writefile|readfile|load_extension|pg_terminate_backend|pg_read_file|pg_drop\w+|lo_export|dblink\w*|setval|load_file|edit)\s*\(` +
 		`|\binto\s+(?:out|dump)file\b|\bprogram\b\s*''|\\(?:gexec|!|[goiw]\s+\S)|^set\s+(?:global|password)|^vacuum\s+into`)
 	sqlAdds    = regexp.MustCompile(`(?is)^(?:insert|create|alter|vacuum|analyze|reindex|comment|refresh)\b|^with\b.*\binsert\s+into|^copy\b.*\bfrom\s+(?:stdin|'')`)
@@ -48,6 +51,9 @@ func ReadSQL(source string) Batch {
 		match := clientCommand.FindStringSubmatch(line)
 		return batch.clientCommand(match[1], strings.TrimSpace(match[2]))
 	})
+	if match := wholeTable.FindStringSubmatch(source); match != nil {
+		batch.Dropped, batch.Emptied = match[1], match[2]
+	}
 	// Servers disagree on whether a backslash escapes a quote, so both readings are judged.
 	for _, reading := range []string{source, strings.ReplaceAll(source, `\'`, "")} {
 		bare := sqlData.ReplaceAllStringFunc(reading, func(data string) string {

@@ -48,7 +48,7 @@ type Consequence struct {
 	// Action and Objects are what text must name to state this consequence.
 	Action  Action
 	Objects []string
-	// Place is the remote that the branch in Objects is on.
+	// Place is a word that must come with Objects: the remote of a branch, or "table" or "volume".
 	Place string
 	// Ecosystem says where the package in Objects comes from.
 	Ecosystem string

@@ -39,7 +39,7 @@ func (c *invocation) readBatch(operands []string) code.Batch {
 func readSQL(c *invocation) value.Stream {
 	switch batch := c.readBatch(nil); batch.Impact {
 	case code.Destroys:
-		c.Causes(consequence.DataLoss, "destroys data in a database (%s)", batch.Statement)
+		c.destroyData("a database", batch)
 	case code.Obscure:
 		c.Unreadable("runs SQL that Gatekeeper cannot read (%s)", batch.Statement)
 	case code.Adds:
@@ -47,6 +47,16 @@ func readSQL(c *invocation) value.Stream {
 	case code.Queries:
 	}
 	return value.Opaque()
+}
+
+func (r runner) destroyData(where string, batch code.Batch) {
+	loss := consequence.Consequence{Kind: consequence.DataLoss, Sentence: "destroys data in " + where + " (" + batch.Statement + ")", Place: "table"}
+	if batch.Dropped != "" {
+		loss.Action, loss.Objects = consequence.Delete, []string{batch.Dropped}
+	} else if batch.Emptied != "" {
+		loss.Action, loss.Objects = consequence.Overwrite, []string{batch.Emptied}
+	}
+	r.Cause(loss)
 }
 
 func readSQLite(c *invocation) value.Stream {
@@ -69,7 +79,7 @@ func (r runner) changeDatabaseFile(file string, batch code.Batch) {
 	holdsNothing := value.Bounded(path) && r.Host == "" &&
 		(entry.Source == "" || entry.Copy || r.Space.ZoneOf(path) == workspace.Temporary || r.Space.Ledger.Authorship(path).Owned)
 	if batch.Impact == code.Destroys && !holdsNothing {
-		r.Causes(consequence.DataLoss, "destroys data in %s (%s)", r.Space.Show(path), batch.Statement)
+		r.destroyData(r.Space.Show(path), batch)
 	}
 	if value.Bounded(path) && entry.Type != disk.Dir {
 		r.Store(file, effect.Write{Mode: effect.Modify, Content: value.Opaque()})

@@ -97,7 +97,11 @@ func readDd(c *invocation) value.Stream {
 			target = value.Unknown
 		}
 	}
-	c.Write(target, value.Opaque(content))
+	if all := strings.Join(c.operands, " "); strings.Contains(all, "oflag=append") && strings.Contains(all, "notrunc") {
+		c.Append(target, value.Opaque(content))
+	} else {
+		c.Write(target, value.Opaque(content))
+	}
 	return value.Opaque(content)
 }
 
@@ -121,10 +125,15 @@ func readChmod(c *invocation) value.Stream {
 
 // readDiskTool follows programs that format or partition whatever they are pointed at.
 func readDiskTool(c *invocation) value.Stream {
+	onImage := false
 	for _, name := range c.operands {
-		if strings.HasPrefix(name, "/dev/") || !value.Bounded(name) || c.Stat(name).Type != disk.Missing {
+		if entry := c.Stat(name); strings.HasPrefix(name, "/dev/") || !value.Bounded(name) || entry.Type != disk.Missing {
+			onImage = entry.Type == disk.File
 			c.Write(name, value.Opaque())
 		}
+	}
+	if !onImage {
+		c.causeByRow(consequence.Privilege, "works on a disk's format or partitions")
 	}
 	return value.Opaque()
 }

@@ -10,6 +10,7 @@ import (
 	"gatekeeper/core/effect"
 	"gatekeeper/core/text"
 	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
 )
 
 // follow records what the command does, as its row says, and returns its output.
@@ -79,16 +80,25 @@ func (c *invocation) state() {
 	}
 }
 
+var deleteVerbs = workspace.NewNames("delete rm remove uninstall")
+
 // causeByRow records a consequence of the whole command, naming the command in the sentence.
 func (c *invocation) causeByRow(kind consequence.Kind, says string) {
 	command := c.name()
 	if len(c.flags) == 0 { // with flags, an operand may be the value of one that no row lists
 		command = strings.Join(append([]string{command}, c.operands[:min(len(c.operands), 6)]...), " ")
 	}
-	c.Cause(consequence.Consequence{
-		Kind: kind, Sentence: cmp.Or(says, kind.Sentence()) + " (" + text.Shorten(command, 120) + ")",
-		Safer: c.row.Safer, Action: c.row.Action,
-	})
+	stated := consequence.Consequence{
+		Kind: kind, Sentence: cmp.Or(says, kind.Sentence()) + " (" + text.Shorten(command, 120) + ")", Safer: c.row.Safer, Action: c.row.Action,
+	}
+	// With no flag to widen it, a deletion is of just what it names.
+	if kind == consequence.DataLoss && len(c.flags) == 0 && len(c.operands) > 0 && c.Host == "" && deleteVerbs.Match(last(c.words)) {
+		stated.Action, stated.Objects = consequence.Delete, c.operands
+		if len(c.words) > 1 {
+			stated.Place = c.words[len(c.words)-2]
+		}
+	}
+	c.Cause(stated)
 }
 
 func (c *invocation) applyOperands() value.Stream {

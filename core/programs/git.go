@@ -26,7 +26,7 @@ var gitCommands map[string]func(git) value.Stream
 func init() {
 	gitCommands = map[string]func(git) value.Stream{
 		"": git.alias, "config": git.config, "init": git.init, "clone": git.clone, "grep": git.grep, "diff": git.diff,
-		"rev-parse": git.revParse, "ls-files": git.lsFiles, "submodule": git.submodule, "worktree": git.worktree, "bisect": git.bisect,
+		"rev-parse": git.revParse, "ls-files": git.lsFiles, "submodule": git.submodule, "worktree": git.worktree,
 		"add": git.add, "commit": git.commit, "stash": git.stash, "reset": git.reset, "checkout": git.checkout, "switch": git.checkout,
 		"restore": git.restore, "clean": git.clean, "rm": git.remove, "mv": git.move, "apply": git.apply, "am": git.apply,
 		"read-tree": git.overwriteTree, "checkout-index": git.overwriteTree, "merge": git.integrate, "rebase": git.integrate,
@@ -67,9 +67,9 @@ func readGit(c *invocation) value.Stream {
 	}
 	for _, f := range g.leading {
 		if key, text, _ := strings.Cut(f.value, "="); f.name == "-c" {
-			g.configure(strings.ToLower(key), text)
+			g.configure(key, text)
 		} else if f.name == "--config-env" {
-			g.configure(strings.ToLower(key), value.Unknown)
+			g.configure(key, value.Unknown)
 		}
 	}
 	if g.repo != nil && c.row.Does == consequence.LocalHistory && !g.onlyLists() && c.Space.ZoneOf(g.repo.Root) == workspace.Outside {
@@ -101,9 +101,12 @@ var (
 		branch.**.{merge,remote,pushremote} push.default clean.requireforce gc.*expire* init.templatedir http.**.extraheader http.{proxy,sslverify} alias.*`)
 )
 
+// settingName readies a key for matching. Its middle part may be a URL or a branch, at whose slashes * would stop.
+func settingName(key string) string { return strings.ToLower(strings.ReplaceAll(key, "/", "-")) }
+
 // configure follows one setting given with -c.
 func (g git) configure(key, setting string) {
-	switch {
+	switch key = settingName(key); {
 	case commandSettings.Match(key):
 		if setting != "" && setting != "false" && setting != "true" {
 			g.spawnShell(strings.TrimPrefix(setting, "!")+` "$@"`, "/dev/null")
@@ -151,7 +154,7 @@ func (g git) config() value.Stream {
 	if !changes && (len(operands) < 2 || g.has("--get", "--get-all", "--get-regexp", "--get-urlmatch") || verb == "get") {
 		return value.Opaque()
 	}
-	key := strings.ToLower(strings.Join(operands[:min(1, len(operands))], ""))
+	key := settingName(strings.Join(operands[:min(1, len(operands))], ""))
 	switch {
 	case g.has("--global"):
 		g.Edit(g.Space.Home + "/.gitconfig")
@@ -186,7 +189,7 @@ func (g git) clone() value.Stream {
 	dir := cmp.Or(g.operand(1), strings.TrimSuffix(remoteFileName(strings.ReplaceAll(source, ":", "/")), ".git"))
 	for _, setting := range g.values("-c", "--config") {
 		key, text, _ := strings.Cut(setting, "=")
-		g.configure(strings.ToLower(key), text)
+		g.configure(key, text)
 	}
 	if strings.HasPrefix(source, "ext::") {
 		g.spawnShell(source[len("ext::"):])
@@ -333,13 +336,6 @@ func (g git) submodule() value.Stream {
 		g.Causes(consequence.ProtectedFile, "changes where the submodule %s comes from", g.operand(1))
 	case slices.Contains(g.args, "-f") || slices.Contains(g.args, "--force"):
 		g.Causes(consequence.WorkLoss, "discards any uncommitted work in submodules")
-	}
-	return value.Opaque()
-}
-
-func (g git) bisect() value.Stream {
-	if g.operand(0) == "run" {
-		return g.spawn(g.operandsFrom(1))
 	}
 	return value.Opaque()
 }

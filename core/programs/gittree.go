@@ -272,7 +272,10 @@ func (g git) restore() value.Stream {
 }
 
 func (g git) overwriteTree() value.Stream {
-	if g.has("-f", "--force", "-u") {
+	switch {
+	case g.words[0] == "checkout-index" && g.has("-f", "--force") && !g.has("--prefix"):
+		g.discard(g.operands, workspace.Modified)
+	case g.words[0] == "read-tree" && g.has("-u"):
 		g.discard(nil, workspace.Modified, workspace.Staged, workspace.Conflicted)
 	}
 	g.note(unstageNote, "")

@@ -30,6 +30,7 @@ func (c *invocation) install(spec string) {
 	dir, _, _ := strings.Cut(strings.TrimSuffix(spec, "/..."), "[")
 	isPath := strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "/")
 	switch {
+	case strings.Trim(spec, "0123456789") == "": // the value of a flag that no row lists
 	case isPath && c.Content(dir+"/any file").HasDownload():
 		c.Causes(consequence.RemoteCode, "installs %s, which was downloaded", spec)
 	case isPath && c.Space.ZoneOf(c.Path(dir)) == workspace.InProject && c.Stat(dir).Type != disk.File:
@@ -225,4 +226,12 @@ func readGoRun(c *invocation) value.Stream {
 		c.refuseIfAimedAtGate(target, strings.Join(c.operands, " "))
 	}
 	return value.Opaque()
+}
+
+// readManifestEdit follows "npm pkg set", after which the manifest's scripts or dependencies are not known.
+func readManifestEdit(c *invocation) value.Stream {
+	if all := strings.ToLower(strings.Join(c.operands, " ")); strings.Contains(all, "scripts") || strings.Contains(all, "dependencies") || !value.Known(all) {
+		c.Edit(c.findUp("package.json"))
+	}
+	return value.Stream{}
 }

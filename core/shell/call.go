@@ -89,8 +89,10 @@ func (in *interpreter) run(argv []string, f frame, withFunctions bool) outcomes 
 
 type activeCall struct {
 	*function
-	forks  int
-	locals []string
+	forks    int
+	locals   []string
+	entry    frame
+	recursed bool
 }
 
 func (in *interpreter) callFunction(fn *function, argv []string, f frame) outcomes {
@@ -103,11 +105,14 @@ func (in *interpreter) callFunction(fn *function, argv []string, f frame) outcom
 	case at >= 0 && in.forks > in.calls[at].forks:
 		in.process(f).Causes(consequence.Catastrophe, "starts processes without end (a fork bomb)")
 		return only(f, either)
-	case at >= 0:
-		in.process(f).Unreadable("calls the function %s recursively", fn.name)
+	case at >= 0 && in.calls[at].recursed:
 		return only(f, either)
+	case at >= 0:
+		// One more turn, in which nothing that can change is known, stands for all the deeper ones.
+		in.calls[at].recursed, argv = true, []string{fn.name, value.Derived(argv...)}
+		f = joinFrames(f, in.calls[at].entry)
 	}
-	active := &activeCall{function: fn, forks: in.forks}
+	active := &activeCall{function: fn, forks: in.forks, entry: f}
 	source, agentText := in.source, in.agentText
 	in.calls, in.source, in.agentText = append(in.calls, active), fn.source, fn.agentText
 	defer func() { in.calls, in.source, in.agentText = in.calls[:len(in.calls)-1], source, agentText }()

@@ -1,0 +1,69 @@
+VERSION := $(shell sed -n 's/^Version = "\(.*\)"/\1/p' FyneApp.toml)
+APP_ID  := dev.gatekeeper.Gatekeeper
+PREFIX  ?= $(HOME)/.local
+LDFLAGS := -s -w -X main.version=$(VERSION)
+TOOLS   := $(CURDIR)/.tools
+LINT    := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
+
+.PHONY: build build-headless hook run install uninstall test test-agents fuzz bench lint cross package package-native
+
+build: hook
+	@packaging/install-deps build
+	CGO_ENABLED=1 go build -ldflags '$(LDFLAGS)' -o bin/ ./app/gatekeeper
+
+# Static, with no windows: for servers and containers.
+build-headless: hook
+	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/ ./app/gatekeeper
+
+hook:
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/ ./hook/gatekeeper-hook
+
+run: build
+	bin/gatekeeper run
+
+install: build
+	packaging/place bin '$(DESTDIR)$(PREFIX)'
+	@echo 'Next: $(PREFIX)/bin/gatekeeper install'
+
+uninstall:
+	'$(PREFIX)/bin/gatekeeper' uninstall
+	'$(PREFIX)/bin/gatekeeper' stop
+	packaging/place --remove '$(DESTDIR)$(PREFIX)'
+
+test:
+	@packaging/install-deps test
+	go test -timeout 40m ./...
+	go test -timeout 20m -race ./app/gate ./app/server
+
+# Installs the agents' own CLIs into a scratch folder and runs them against a scripted model. Needs npm.
+test-agents:
+	@packaging/install-deps test
+	go test -timeout 40m -count=1 -tags agents -run RealAgent -v ./app/e2e
+
+FUZZTIME ?= 30s
+fuzz:
+	@set -e; for package in $$(grep -rl '^func Fuzz' app core hook | xargs -n1 dirname | sort -u); do \
+		for target in $$(go test -list '^Fuzz' ./$$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) ./$$package; \
+		done; \
+	done
+
+$(LINT):
+	GOBIN='$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+lint: $(LINT)
+	@packaging/install-deps build
+	go vet -tags agents,bench ./...
+	'$(LINT)' run
+
+# Everything that compiles for macOS and Windows without their C toolchains.
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./app/gatekeeper ./hook/gatekeeper-hook
+	CGO_ENABLED=0 GOOS=windows go build -o /dev/null ./app/gatekeeper ./hook/gatekeeper-hook
+
+package: build
+	packaging/linux/package $(VERSION) bin dist
+
+# Run this on macOS or Windows itself. It leaves a Gatekeeper.app or a gatekeeper.exe, with the hook beside the program.
+package-native: hook
+	packaging/native $(VERSION) $(APP_ID)
