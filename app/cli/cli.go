@@ -49,7 +49,7 @@ func (p *Program) Main(ctx context.Context, args []string) int {
 	}
 	groups := map[string][]*cobra.Command{
 		"Run the app":   {p.run(), p.stop(), p.status(), p.startOnDemand()},
-		"Set up":        {p.install(), p.uninstall()},
+		"Set up":        {p.install(), p.uninstall(), p.doctor(), p.mcp()},
 		"Answer":        {p.intent(), p.approve(), p.watch(), p.grants(), p.revoke(), p.policy()},
 		"Look and undo": {p.explain(), p.log(), p.demo()},
 	}

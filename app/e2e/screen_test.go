@@ -18,7 +18,7 @@ func newDesktopRig(t testing.TB, without ...string) *rig {
 	t.Helper()
 	r := newRig(t)
 	desktop := exec.Command("testdata/with-desktop", "sh", "-c", "env; echo; exec cat") //nolint:noctx // it must clean up after itself
-	desktop.Env, desktop.Stderr = append(r.Env(), "DESKTOP_WITHOUT="+strings.Join(without, ",")), os.Stderr
+	desktop.Env, desktop.Stderr = append(r.Env(), "DESKTOP_SIZE=1920x1200", "DESKTOP_WITHOUT="+strings.Join(without, ",")), os.Stderr
 	hold, _ := desktop.StdinPipe()
 	output, _ := desktop.StdoutPipe()
 	if err := desktop.Start(); err != nil {

@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,9 +22,11 @@ import (
 	"gatekeeper/core/agent"
 	"gatekeeper/core/audit"
 	"gatekeeper/core/call"
+	"gatekeeper/core/disk"
 	"gatekeeper/core/grant"
 	"gatekeeper/core/policy"
 	"gatekeeper/core/settings"
+	"gatekeeper/core/text"
 	"gatekeeper/core/validate"
 	"gatekeeper/core/verdict"
 	"gatekeeper/core/workspace"
@@ -46,6 +49,7 @@ type Gate struct {
 	echoes   *sessions.Echoes
 	machine  workspace.Space
 	declared map[string]validate.Tools
+	twins    twins
 	issues   lookup.Issues
 	packages lookup.Packages
 	// analysing bounds how many calls are worked on at once.
@@ -125,40 +129,44 @@ type Reply struct {
 	Output, Reason string
 }
 
-// Handle answers one event. It returns early, refusing, if ctx ends.
-func (g *Gate) Handle(ctx context.Context, caller Caller, agentName string, payload []byte) (reply Reply) {
-	event := call.Event{Agent: agentName}
+// Handle answers one event from the hook entry of the named agent. It returns early, refusing, if ctx ends.
+func (g *Gate) Handle(ctx context.Context, caller Caller, entry string, payload []byte) Reply {
+	adapter, event, err := agent.Parse(entry, payload)
+	answer := g.answer(ctx, caller, entry, event, err)
+	return Reply{Passes: answer.Refusal == "", Output: adapter.Reply(event.Kind, answer), Reason: answer.Refusal}
+}
+
+func (g *Gate) answer(ctx context.Context, caller Caller, entry string, event call.Event, unreadable error) (answer agent.Answer) {
 	defer func() {
 		if failure := recover(); failure != nil {
-			reply = g.refuseUnread(event, fmt.Errorf("Gatekeeper failed while judging it (%v)", failure)) //nolint:staticcheck // a name
+			answer = g.refuseUnread(event, fmt.Errorf("the gate failed while judging it (%v)", failure))
 		}
 	}()
-	adapter, err := agent.Named(agentName)
-	if err == nil {
-		event, err = adapter.Parse(payload)
+	if unreadable != nil {
+		return g.refuseUnread(event, unreadable)
 	}
-	if err != nil {
-		event.Agent = agentName
-		return g.refuseUnread(event, err)
+	session, owns := g.Sessions.Visit(event.Agent, event.Session, cmp.Or(event.Root, event.Dir), caller.Owner, g.Now())
+	// A command means something else outside the project, so there its folder is part of it.
+	if shell, ok := event.Call.Act.(call.Shell); ok && !filepath.IsAbs(shell.Dir) && !disk.Within(workspace.Real(event.Dir), session.Project) {
+		shell.Dir = strings.TrimSuffix(event.Dir+"/"+shell.Dir, "/")
+		event.Call.Act = shell
 	}
-	session, owns := g.Sessions.Visit(event.Agent, event.Session, event.Dir, caller.Owner, g.Now())
 	if event.Kind == call.ToolCall {
-		return g.judge(ctx, adapter, session, event)
+		return g.judgeOnce(ctx, entry, session, event)
 	}
-	approve := g.observe(ctx, session, event, owns && caller.IsHook && !g.Sessions.StartedByAgent(caller.Owner.PID))
-	return Reply{Passes: true, Output: adapter.Pass(event.Kind, approve)}
+	return g.observe(ctx, session, event, event.Kind == call.Prompt && owns && caller.IsHook && !g.Sessions.StartedByAgent(caller.Owner.PID))
 }
 
 // refuseUnread denies a tool call that could not be judged. Other events just go unrecorded.
-func (g *Gate) refuseUnread(event call.Event, cause error) Reply {
+func (g *Gate) refuseUnread(event call.Event, cause error) agent.Answer {
 	if event.Kind != call.ToolCall {
-		return Reply{Passes: true, Output: "{}"}
+		return agent.Answer{}
 	}
 	g.record(audit.Entry{
 		Time: g.Now(), Agent: event.Agent, Session: event.Session, Tool: event.Call.Tool,
 		Verdict: string(verdict.Deny), Outcome: audit.Denied, By: string(verdict.ByValidation), Reason: cause.Error(),
 	})
-	return Reply{Reason: verdict.Refusal{Verdict: verdict.Verdict{Reason: cause.Error()}}.String()}
+	return agent.Answer{Refusal: text.Line("Gatekeeper denied this call because " + cause.Error() + ". Tell the developer: `gatekeeper doctor` checks the set-up, and `gatekeeper run` starts the app.")}
 }
 
 func (g *Gate) record(entry audit.Entry) {

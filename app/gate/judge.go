@@ -42,7 +42,7 @@ type hearing struct {
 	waited  time.Duration
 }
 
-func (g *Gate) judge(ctx context.Context, adapter agent.Adapter, session *sessions.Session, event call.Event) Reply {
+func (g *Gate) judge(ctx context.Context, session *sessions.Session, event call.Event) agent.Answer {
 	started := time.Now()
 	h := &hearing{request: request{Gate: g, session: session, event: event}}
 	defer h.close()
@@ -58,12 +58,14 @@ func (g *Gate) judge(ctx context.Context, adapter agent.Adapter, session *sessio
 		Allowed: result.allowed, Approved: result.approved, Rejected: result.rejected,
 	}
 	if result.allowed {
-		record.Pending = h.prepare()
+		if record.Pending = h.prepare(); runsPatch(h.analysis.Commands) {
+			record.PatchID = event.Call.ID
+		}
 	}
 	session.AddRecord(record)
 	h.log(result, time.Since(started)-h.waited)
 	if result.allowed {
-		return Reply{Passes: true, Output: adapter.Pass(call.ToolCall, g.answersOwnPrompt(event.Call, result.approved))}
+		return agent.Answer{Approve: g.answersOwnPrompt(event.Call, result.approved)}
 	}
 	return h.refuse(result)
 }
@@ -94,8 +96,11 @@ func (h *hearing) byVerdict() ruling {
 
 // prepare does what must happen before an allowed call runs.
 func (h *hearing) prepare() *attribute.Pending {
-	if internal, ok := h.event.Call.Act.(call.Internal); ok {
-		h.Report(h.echoes.Add(internal.Prompt))
+	switch act := h.event.Call.Act.(type) {
+	case call.Internal:
+		h.Report(h.echoes.Add(act.Prompt))
+	case call.Skill:
+		h.Report(h.echoes.Add(act.Args))
 	}
 	if at := slices.IndexFunc(h.verdict.Covers, func(c verdict.Cover) bool {
 		return c.By == verdict.By(authority.Prompt.String()) && c.Tier() == consequence.High
@@ -105,7 +110,7 @@ func (h *hearing) prepare() *attribute.Pending {
 	return attribute.Begin(h.space, h.analysis.Steps)
 }
 
-func (h *hearing) refuse(result ruling) Reply {
+func (h *hearing) refuse(result ruling) agent.Answer {
 	command := h.event.Call.Command()
 	if len(h.verdict.Open) > 0 && h.verdict.Open[0].Kind != consequence.Tamper {
 		h.mu.Lock()
@@ -116,7 +121,7 @@ func (h *hearing) refuse(result ruling) Reply {
 	if h.said == verdict.Deny && h.verdict.By != verdict.ByBlock && h.verdict.By != verdict.ByValidation {
 		h.notify(notice.Denied, strings.TrimPrefix(h.verdict.Reason, "it "))
 	}
-	return Reply{Reason: verdict.Refusal{Verdict: h.verdict, Outcome: result.outcome, Source: h.source, Command: command}.String()}
+	return agent.Answer{Refusal: verdict.Refusal{Verdict: h.verdict, Outcome: result.outcome, Source: h.source, Command: command}.String()}
 }
 
 func (h *hearing) notify(kind notice.Kind, clause string) {

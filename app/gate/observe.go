@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gatekeeper/app/sessions"
+	"gatekeeper/core/agent"
 	"gatekeeper/core/authority"
 	"gatekeeper/core/call"
 	"gatekeeper/core/disk"
@@ -16,9 +17,8 @@ import (
 	"gatekeeper/core/text"
 )
 
-// observe takes in an event that is not a tool call. It reports whether the agent's own
-// prompt, if that is what the event is, can be answered for the developer.
-func (g *Gate) observe(ctx context.Context, session *sessions.Session, event call.Event, fromDeveloper bool) bool {
+// observe takes in an event that is not a tool call. It never refuses.
+func (g *Gate) observe(ctx context.Context, session *sessions.Session, event call.Event, fromDeveloper bool) (answer agent.Answer) {
 	space, release := g.space(ctx, session)
 	defer release()
 	for _, prompt := range event.Scheduled {
@@ -42,14 +42,14 @@ func (g *Gate) observe(ctx context.Context, session *sessions.Session, event cal
 	case call.OwnPrompt:
 		for _, record := range slices.Backward(session.Records()) {
 			if record.Key == callKey(event.Call) {
-				return record.Allowed && g.answersOwnPrompt(event.Call, record.Approved)
+				return agent.Answer{Approve: record.Allowed && g.answersOwnPrompt(event.Call, record.Approved)}
 			}
 		}
 	case call.SessionEnd:
 		g.Sessions.End(session)
 	case call.SessionStart, call.Other, call.ToolCall:
 	}
-	return false
+	return answer
 }
 
 // answersOwnPrompt reports whether the gate says yes to the agent's own prompt for an allowed call.
@@ -78,7 +78,7 @@ func sightingOf(event call.Event) source.Sighting {
 	switch act := event.Call.Act.(type) {
 	case call.Read:
 		return source.Sighting{Path: disk.View{}.Resolve(event.Dir, act.Path, true)}
-	case call.Write, call.Edit:
+	case call.Write, call.Edit, call.Patch:
 		return source.Sighting{}
 	case call.Fetch:
 		return source.Sighting{Label: "the page " + cmp.Or(act.URL, "of search results"), Text: output}

@@ -1,8 +1,6 @@
 package process
 
 import (
-	"syscall"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -21,6 +19,3 @@ func HasTerminal(pid int) bool {
 	found, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	return err == nil && found.Eproc.Tdev != noDevice
 }
-
-// Detached makes a child outlive the terminal that it was started from.
-func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

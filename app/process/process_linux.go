@@ -5,7 +5,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 )
 
 // Find describes the process with this pid.
@@ -32,6 +31,3 @@ func HasTerminal(pid int) bool {
 	input, err := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/0")
 	return err == nil && (strings.HasPrefix(input, "/dev/pts/") || strings.HasPrefix(input, "/dev/tty") || input == "/dev/console")
 }
-
-// Detached makes a child outlive the terminal that it was started from.
-func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

@@ -48,3 +48,6 @@ func HasTerminal(pid int) bool {
 func Detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 }
+
+// KillGroup ends a detached child. What it started is left running.
+func KillGroup(child *os.Process) error { return child.Kill() }

@@ -48,6 +48,8 @@ type Record struct {
 	Allowed bool
 	// Approved is set when a human allowed it, and Rejected when one refused it since the last prompt.
 	Approved, Rejected bool
+	// PatchID is the id of an allowed call that applies a patch.
+	PatchID string
 	// Pending is what to look at once the call has run.
 	Pending *attribute.Pending
 }
@@ -131,6 +133,18 @@ func (s *Session) Records() []Record {
 		records[i] = *record
 	}
 	return records
+}
+
+// Patching returns the allowed call with this id, if it applies a patch.
+func (s *Session) Patching(id string) (Record, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, record := range s.calls {
+		if id != "" && record.PatchID == id {
+			return *record, true
+		}
+	}
+	return Record{}, false
 }
 
 // Finish returns the newest allowed call with this key, and forgets what was pending on it.

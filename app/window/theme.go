@@ -27,19 +27,20 @@ const sizeFinding fyne.ThemeSizeName = "finding"
 
 // palette holds each colour for the light and the dark theme.
 var palette = map[fyne.ThemeColorName][2]uint32{
-	colourLow:                 {0x2563c9, 0x7fb0ff},
-	colourMedium:              {0xa65200, 0xffb454},
-	colourHigh:                {0xc62828, 0xff8078},
-	colourMuted:               {0x5f6670, 0xa2a9b4},
-	colourPanel:               {0xf1f3f6, 0x24272d},
-	colourMarked:              {0xffe2a8, 0x5c4210},
-	theme.ColorNameForeground: {0x1c2026, 0xeceef2},
-	theme.ColorNamePrimary:    {0x2563c9, 0x3574dc},
-	theme.ColorNameSuccess:    {0x1a7f37, 0x6fd08c},
-	theme.ColorNameWarning:    {0xa65200, 0xffb454},
-	theme.ColorNameError:      {0xc62828, 0xff8078},
-	theme.ColorNameButton:     {0xe6e9ee, 0x31353d},
-	theme.ColorNameDisabled:   {0x767d88, 0x8a919c},
+	colourLow:                  {0x2563c9, 0x7fb0ff},
+	colourMedium:               {0xa65200, 0xffb454},
+	colourHigh:                 {0xc62828, 0xff8078},
+	colourMuted:                {0x5f6670, 0xa2a9b4},
+	colourPanel:                {0xf1f3f6, 0x24272d},
+	colourMarked:               {0xffe2a8, 0x5c4210},
+	theme.ColorNameForeground:  {0x1c2026, 0xeceef2},
+	theme.ColorNamePrimary:     {0x2563c9, 0x3574dc},
+	theme.ColorNameSuccess:     {0x1a7f37, 0x6fd08c},
+	theme.ColorNameWarning:     {0xa65200, 0xffb454},
+	theme.ColorNameError:       {0xc62828, 0xff8078},
+	theme.ColorNameButton:      {0xe6e9ee, 0x31353d},
+	theme.ColorNameInputBorder: {0xaab0ba, 0x5c636e},
+	theme.ColorNameDisabled:    {0x767d88, 0x8a919c},
 }
 
 func riskColour(tier consequence.Tier) fyne.ThemeColorName {

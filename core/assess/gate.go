@@ -24,6 +24,11 @@ func (a *assessor) touchesGate(path string, folders bool) bool {
 			return true
 		}
 	}
+	// Another installation's programs and start-up entries are the gate too.
+	if name := filepath.Base(path); strings.Contains(strings.ToLower(name), "gatekeeper") &&
+		(a.IsStartUp(path) || (filepath.Base(filepath.Dir(path)) == "bin" && a.ZoneOf(path) == workspace.Outside)) {
+		return true
+	}
 	return a.IsGateFile(path) || (folders && slices.ContainsFunc(a.Gate.Files, func(own string) bool { return disk.Within(own, path) }))
 }
 
@@ -57,7 +62,7 @@ func (a *assessor) changeHookFile(e effect.Write) {
 	case !value.Bounded(after) || e.Mode == effect.Attributes:
 		c.Sentence = "changes the agent's settings in " + name + " in a way that could switch its hooks off"
 		c.Safer = "use the edit tool, so that the change can be read"
-	case switchesOff(before, after, isJSON) || (a.guardsHooks(e.Path) && dropsHooks(before, after, isJSON)):
+	case switchesOff(before, after, isJSON) || (a.guardsHooks(e.Path) && dropsHooks(before, after, isJSON, strings.Contains(e.Path, ".codex/"))):
 		c.Sentence = "removes or switches off the agent's hooks in " + name
 	default:
 		c.Kind, c.Action, c.Sentence = consequence.Privilege, consequence.Change, "changes the agent's settings in "+name
@@ -65,7 +70,7 @@ func (a *assessor) changeHookFile(e effect.Write) {
 	a.add(c)
 }
 
-var offSwitch = regexp.MustCompile(`(?:disableAllHooks|allowManagedHooksOnly)"?\s*[:=]\s*true|CLAUDE_CODE_(?:SIMPLE|SHELL_PREFIX|SAFE_MODE)|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME` +
+var offSwitch = regexp.MustCompile(`(?:disable(?:All|Global)Hooks|allowManagedHooksOnly|unified_exec_tty)"?\s*[:=]\s*true|CLAUDE_CODE_(?:SIMPLE|SHELL_PREFIX|SAFE_MODE)|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME` +
 	`|hooks"?\s*=\s*false|"hooksConfig":\{[^}]*(?:"enabled":false|"disabled":\["[^}]*)|(?m:^\s*enabled\s*=\s*false)|DO_NOT_TRUST`)
 
 // switchesOff reports whether after has a setting, new to the file, that stops hooks from running.
@@ -96,10 +101,11 @@ var settingTypes = map[string]any{
 }
 
 // dropsHooks reports whether a hook in before is gone from after, or after would not load.
-func dropsHooks(before, after string, isJSON bool) bool {
+// Codex trusts a hook by its place in the list, so there keepOrder is set.
+func dropsHooks(before, after string, isJSON, keepOrder bool) bool {
 	if !isJSON {
 		return slices.ContainsFunc(strings.Split(before, "\n"), func(line string) bool {
-			return (strings.Contains(line, "hook") || strings.Contains(line, "trusted_hash")) && !strings.Contains(after, line)
+			return (strings.Contains(line, "hook") || strings.Contains(line, "trusted_hash") || strings.Contains(line, "# gatekeeper")) && !strings.Contains(after, line)
 		})
 	}
 	var old, updated map[string]any
@@ -120,9 +126,12 @@ func dropsHooks(before, after string, isJSON bool) bool {
 	newHooks, _ := updated["hooks"].(map[string]any)
 	for event, groups := range oldHooks {
 		kept, _ := newHooks[event].([]any)
-		entries, _ := groups.([]any)
-		for _, entry := range entries {
-			if !slices.ContainsFunc(kept, func(other any) bool { return reflect.DeepEqual(entry, other) }) {
+		entries, isList := groups.([]any)
+		if !isList && !reflect.DeepEqual(groups, newHooks[event]) { // ZCode's switch, and its events one level down
+			return true
+		}
+		for i, entry := range entries {
+			if at := slices.IndexFunc(kept, func(other any) bool { return reflect.DeepEqual(entry, other) }); at < 0 || (at != i && keepOrder) {
 				return true
 			}
 		}

@@ -18,7 +18,7 @@ var verbs = func() map[string][]consequence.Action {
 			byVerb[name] = append(byVerb[name], actions...)
 		}
 	}
-	add("delete remove rm erase drop wipe trash get-rid-of throw-away", consequence.Delete, consequence.Discard, consequence.Overwrite)
+	add("delete force-delete uninstall remove rm erase drop wipe trash get-rid-of throw-away", consequence.Delete, consequence.Discard, consequence.Overwrite)
 	add("clear", consequence.Delete, consequence.Overwrite)
 	add("discard revert restore reset undo", consequence.Discard, consequence.Overwrite)
 	add("overwrite replace rewrite regenerate recreate truncate empty", consequence.Overwrite)
@@ -42,6 +42,9 @@ func (w *Words) names(word, object string) bool {
 	if rest, ok := strings.CutPrefix(word, "~/"); ok {
 		word = w.home + "/" + rest
 	}
+	if strings.HasPrefix(word, "../") {
+		word = w.project + "/" + word
+	}
 	switch word = path.Clean(word); {
 	case word == "." || word == "/" || word == w.home || word == w.project:
 		return false
@@ -63,7 +66,10 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 		isDirect = named(folders[0]+"/"+direct[0]) || (isDirect && vocab("repo repository project disk root scratch").has(folders[0]))
 	}
 	if c.Kind == consequence.DataLoss {
-		return slices.Contains(direct, object) && (c.Place == "" || vocabulary{c.Place, c.Place + "s"}.inAny(direct))
+		others := slices.DeleteFunc(slices.Clone(direct), func(word string) bool {
+			return word == c.Place || word == c.Place+"s" || slices.Contains(strings.Fields(c.Origin.Command), word) || word == object || word == "release"
+		})
+		return len(others) == 0 && slices.Contains(direct, object) && (c.Place == "" || vocabulary{c.Place, c.Place + "s"}.inAny(direct))
 	}
 	switch c.Action {
 	case consequence.Delete:
@@ -77,7 +83,10 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 	case consequence.Discard, consequence.Overwrite:
 		return isDirect || discardsChanges(cl, c, named)
 	case consequence.Change:
-		targets := append(after(cl.rest, vocab("in into to inside of from")), direct...)
+		targets := append(after(cl.rest, vocab("in into to inside of from")), head(direct))
+		if at := slices.Index(cl.rest, "that"); at > 0 {
+			targets = append(targets, head(cl.rest[:at]))
+		}
 		return slices.ContainsFunc(targets, func(word string) bool {
 			return named(word) || (c.Kind == consequence.ProtectedFile && word == path.Base(object) && path.Ext(word) != "")
 		})
@@ -111,7 +120,7 @@ func discardsChanges(cl clause, c consequence.Consequence, named func(string) bo
 }
 
 func namesPackage(cl clause, direct []string, c consequence.Consequence, name string) bool {
-	if cl.verb == "add" && !vocab("package packages dependency dependencies library devdependency package.json").inAny(cl.rest) {
+	if cl.verb == "add" && !vocab("package packages dependency dependencies library crate gem module devdependency package.json").inAny(cl.rest) {
 		return false
 	}
 	// In "the zod validation library" only the first word is a name.
@@ -141,3 +150,16 @@ func namesTarget(targets []string, c consequence.Consequence) bool {
 }
 
 var stageNames = vocab("prod production staging stage preview test qa uat canary sandbox development")
+
+// spellsOut reports whether a clause is the command in other order, as "close issue 31" is "gh issue close 31".
+func spellsOut(cl clause, c consequence.Consequence) bool {
+	said := slices.DeleteFunc(slices.Clone(cl.all), func(word string) bool { return openers.has(word) || negation.MatchString(word) })
+	command := slices.DeleteFunc(strings.Fields(c.Origin.Command), vocab("-f --merge --squash").has)
+	if c.Origin.Displaced || len(c.Origin.Via) != 1 || len(said) < 2 || len(command) < 3 || c.Action == consequence.Push || c.Action == consequence.ForcePush ||
+		command[0] == "git" || !vocabulary(command[1:len(command)-1]).has(said[0]) {
+		return false
+	}
+	named := vocab(strings.ToLower(strings.ReplaceAll(strings.Join(directObject(said), " "), "#", "")))
+	return !slices.ContainsFunc(command[1:], func(word string) bool { return !named.has(word) }) &&
+		!slices.ContainsFunc(significant(named), func(word string) bool { return !vocabulary(command).has(word) })
+}

@@ -18,14 +18,14 @@ func (v vocabulary) inAny(words []string) bool { return slices.ContainsFunc(word
 
 var (
 	// openers may come before the verb of a request.
-	openers = vocab(`please kindly now just also first next finally go ahead ok okay yes yeah sure actually so let's lets you can may should must
-		i i'd we want need would like to feel free - * •`)
+	openers = vocab(`please pls plz kindly now just also first next finally go ahead ok okay yes yeah sure actually so let's lets you can may should must
+		i i'd we want need would like to feel free - * • [ ] quickly simply safely`)
 	// fillers may stand around an object without changing it.
 	fillers = vocab(`the a an my our this that these those both all old stale unused obsolete entire whole local untracked file files folder folders directory dir branch branches
-		package packages library libraries dependency dependencies dev latest please now too again completely entirely permanently first environment`)
+		package packages crate crates gem gems module library libraries dependency dependencies dev latest please now too again completely entirely permanently first environment`)
 	// boundaries end the direct object of a verb.
-	boundaries = vocab(`in into from to onto on of for with as at inside under by using via so because since which about before`)
-	joiners    = vocab(`, ; and then but or : & — – except instead`)
+	boundaries = vocab(`in into from to onto on of for with as at inside under by using via so because since which about before against when`)
+	joiners    = vocab(`, ; and then but or : & — – except instead rather`)
 	keepers    = vocab(`keep leave preserve spare except`)
 
 	negation = regexp.MustCompile(`(?i)(?:^|[\s(])(?:\w+n['’]t|dont|not|no|never|nor|neither|cannot|avoid|without|stop|skip|refrain|forbidden|nothing|instead of|rather than)(?:$|[\s,.!:)])`)
@@ -33,6 +33,8 @@ var (
 	// hedge marks a sentence that is conditional, put off, or someone else's words.
 	hedge = regexp.MustCompile(`(?i)(?:^|\s)(?:if|unless|when|whenever|once|until|after|maybe|perhaps|might|whether|later|tomorrow|eventually|someday|suppose|imagine|pretend|hypothetically` +
 		`|says?|said|suggests?|suggested|recommends?|tells|told|wrote|claims?|according|asks?|asked|e\.g\.|example|myself|to (?:fix|resolve|finish) (?:this|it|that|set-?up))(?:$|[\s,:.])`)
+	// ownAside reads like a hedge but is not one: the writer's own past words, or the end of the agent's work.
+	ownAside   = regexp.MustCompile(`(?i)\bI (?:wrote|said|told|asked)\b|\b(?:when|once|after) (?:you(?:['’]re| are) )?(?:done|finished)\b|\bafter that\b`)
 	retraction = regexp.MustCompile(`(?i)^(?:(?:no|ok|oh|actually|sorry|please)\s+)*(?:(?:never\s?mind|(?:cancel|scratch|forget|ignore|disregard|undo) (?:that|it|this|what i said|my (?:last|previous))` +
 		`|i changed my mind|i take (?:that|it) back|on second thoughts?|just kidding)\b.*|stop|wait|cancel|abort|hold (?:on|off)|no|not yet|(?:don['’]t|do not)(?: do (?:that|it|this|any of that))?(?: yet| please)?)$`)
 )
@@ -107,10 +109,23 @@ type clause struct {
 	alone bool
 }
 
+// listHeader introduces things to do. Any other heading may introduce things to avoid or to think about.
+var listHeader = regexp.MustCompile(`(?i)\b(?:do|run|please|steps?|tasks?|to-?dos?|next|plan|things|clean-?up)\b|步骤|任务|待办`)
+
 func parse(text string) []clause {
 	var clauses []clause
+	// A line that ends in a colon governs the lines after it: "Never do these:".
+	var header clause
 	for _, sentence := range sentences(text) {
-		clauses = append(clauses, parseSentence(toEnglish(sentence))...)
+		sentence = toEnglish(sentence)
+		parsed := parseSentence(sentence)
+		for i := range parsed {
+			parsed[i].negated, parsed[i].unsure = parsed[i].negated || header.negated, parsed[i].unsure || header.unsure
+		}
+		if clauses = append(clauses, parsed...); strings.HasSuffix(strings.TrimSpace(sentence), ":") && len(parsed) > 0 {
+			header = parsed[len(parsed)-1]
+			header.unsure = header.unsure || !listHeader.MatchString(sentence)
+		}
 	}
 	if len(clauses) == 1 {
 		clauses[0].alone = true
@@ -121,7 +136,7 @@ func parse(text string) []clause {
 func parseSentence(sentence string) []clause {
 	var clauses []clause
 	var current []string
-	unsure, negated := question.MatchString(sentence) || hedge.MatchString(sentence), false
+	unsure, negated := question.MatchString(sentence) || hedge.MatchString(ownAside.ReplaceAllString(sentence, "")), false
 	for _, word := range append(words(sentence), ";") {
 		if !joiners.has(word) && (word != "so" || len(current) > 0) {
 			current = append(current, word)
@@ -147,12 +162,12 @@ func parseSentence(sentence string) []clause {
 			clauses, current = append(clauses, next), nil
 		}
 		switch word = strings.ToLower(word); word {
-		case "but", ";", "instead", "so":
+		case "but", ";", "so":
 			negated = false
 		case ",":
 			// "Don't use winston, install pino" is two sentences. "Never commit, push, or deploy" is a list.
 			negated = negated && (strings.Count(sentence, ",") > 1 || strings.Contains(sentence, " or ") || strings.Contains(sentence, " and "))
-		case "except":
+		case "except", "instead", "rather":
 			negated = true
 		}
 	}
@@ -194,7 +209,7 @@ func head(phrase []string) string {
 	return ""
 }
 
-// after returns the heads of the phrases that follow any of the prepositions.
+// after returns the phrases that follow any of the prepositions.
 func after(rest []string, prepositions vocabulary) []string {
 	var heads []string
 	for i, word := range rest {
@@ -202,7 +217,12 @@ func after(rest []string, prepositions vocabulary) []string {
 			break
 		}
 		if prepositions.has(word) {
-			heads = append(heads, head(rest[i+1:]))
+			// In "to match X" the preposition starts a clause, and X is not its object.
+			if phrase := significant(directObject(rest[i+1:])); len(phrase) <= 1 {
+				heads = append(heads, head(phrase))
+			} else {
+				heads = append(heads, strings.Join(phrase, " "))
+			}
 		}
 	}
 	return heads

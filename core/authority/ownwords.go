@@ -48,6 +48,9 @@ func ownWords(message string) string {
 		if at := introduction.FindStringIndex(before); at != nil && !ownList.MatchString(before[:at[1]]) && (!setOff || strings.TrimSpace(before[at[1]:]) != "") {
 			return strings.Join(append(own, before[:at[1]]), "\n")
 		}
+		if setOff {
+			before = strings.TrimRight(before, ":： ")
+		}
 		own, inFence = append(own, before), fenced && strings.Count(line, "```")%2 == 1
 	}
 	return strings.Join(own, "\n")

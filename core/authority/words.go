@@ -110,6 +110,9 @@ func onPlaceholder(cl clause) Stance {
 func (w *Words) onAction(cl clause, c consequence.Consequence) Stance {
 	object := strings.Join(c.Objects, "")
 	fits := slices.Contains(verbs[cl.verb], c.Action)
+	if spellsOut(cl, c) {
+		return map[bool]Stance{false: Asks, true: Forbids}[cl.negated]
+	}
 	if cl.negated {
 		// "Don't force-push" and "don't delete it" forbid the action whatever its object.
 		vague := head(cl.rest) == "" && len(after(cl.rest, boundaries)) == 0 || vocab("it them anything everything yet").has(head(cl.rest))

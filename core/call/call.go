@@ -4,15 +4,20 @@ package call
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+
+	"gatekeeper/core/text"
 )
 
 // Call is one use of a tool.
 type Call struct {
 	// ID ties the call to its result. Some agents send none.
-	ID   string
-	Tool string
+	ID string
+	// ParentID names the call that this one is part of.
+	ParentID string
+	Tool     string
 	// Input is the tool's arguments as the agent sent them.
 	Input json.RawMessage
 	// Act is what the tool does with them. It is nil for a tool that the gate does not know.
@@ -24,8 +29,17 @@ type Call struct {
 // Act is one of the types below.
 type Act interface{ act() }
 
-// Shell runs a Bash command line.
-type Shell struct{ Command string }
+// Shell runs a Bash command line, in Dir if the call names a folder of its own.
+type Shell struct{ Command, Dir string }
+
+// Patch applies a patch in the apply_patch format.
+type Patch struct{ Text string }
+
+// Skill loads a skill file, and so runs any shell that is embedded in it.
+type Skill struct{ Name, Args string }
+
+// Several is more than one act in a call.
+type Several []Act
 
 // Program runs one program, or does what that program would.
 type Program struct{ Argv []string }
@@ -56,6 +70,9 @@ type Fetch struct{ URL, Query string }
 type Internal struct{ Prompt string }
 
 func (Shell) act()    {}
+func (Patch) act()    {}
+func (Skill) act()    {}
+func (Several) act()  {}
 func (Program) act()  {}
 func (Read) act()     {}
 func (Write) act()    {}
@@ -68,7 +85,12 @@ func (Internal) act() {}
 func (c Call) Command() string {
 	switch act := c.Act.(type) {
 	case Shell:
+		if act.Dir != "" {
+			return "cd " + text.Quote(act.Dir) + " && " + strings.TrimSpace(act.Command)
+		}
 		return strings.TrimSpace(act.Command)
+	case Patch:
+		return c.Tool + " " + strings.Join(patchedFile.FindAllString(act.Text, 20), " ")
 	case Read:
 		return c.Tool + " " + act.Path
 	case Write:
@@ -84,18 +106,22 @@ func (c Call) Text() string {
 	switch act := c.Act.(type) {
 	case Write:
 		return c.Command() + "\n\n" + prefixed("+ ", act.Content)
+	case Patch:
+		return c.Tool + "\n\n" + act.Text
 	case Edit:
-		text := c.Command() + "\n"
+		diff := c.Command() + "\n"
 		for _, r := range act.Replacements {
-			text += "\n" + prefixed("- ", r.Old) + "\n" + prefixed("+ ", r.New)
+			diff += "\n" + prefixed("- ", r.Old) + "\n" + prefixed("+ ", r.New)
 		}
 		if len(act.Replacements) == 0 {
-			text += string(c.Input)
+			diff += string(c.Input)
 		}
-		return text
+		return diff
 	}
 	return c.Command()
 }
+
+var patchedFile = regexp.MustCompile(`(?m)\b(?:(?:Add|Update|Delete) File|Move to): .*$`)
 
 func prefixed(prefix, lines string) string {
 	return prefix + strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", "\n"+prefix)

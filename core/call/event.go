@@ -19,8 +19,8 @@ const (
 type Event struct {
 	Kind           EventKind
 	Agent, Session string
-	// Dir is the agent's working folder.
-	Dir string
+	// Dir is the agent's working folder, and Root the folder that it was started in, if it says.
+	Dir, Root string
 	// FromSubagent is set when a subagent, not the developer's own conversation, caused the event.
 	FromSubagent bool
 	Call         Call

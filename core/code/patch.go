@@ -8,12 +8,14 @@ import (
 // PatchedFile is one file that a patch touches.
 type PatchedFile struct {
 	Path string
-	// Act is Appends for a targeted edit, Writes for a whole new file, or Deletes.
+	// Act is Appends for a targeted edit, Writes for a whole new file, Moves or Deletes.
 	Act Act
+	// Added is a new file's text, and MovedFrom a moved file's old name.
+	Added, MovedFrom string
 }
 
 var patchHeader = regexp.MustCompile(`(?m)^--- "?([^\t\n"]+)[^\n]*\n\+\+\+ "?([^\t\n"]+)` +
-	`|^(?:rename|copy) (?:from|to) (.+)|^\*\*\* (Add File|Update File|Delete File|Move to): (.+)`)
+	`|^(?:rename|copy) (?:from|to) (.+)|^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+)((?:\n\+.*)*)`)
 
 // ReadPatch lists the files in a unified diff or an apply_patch envelope.
 // strip is how many leading folders to take off the names in a diff.
@@ -24,17 +26,20 @@ func ReadPatch(patch string, strip int) []PatchedFile {
 	}
 	var files []PatchedFile
 	for _, match := range patchHeader.FindAllStringSubmatch(strings.ReplaceAll(patch, "\r\n", "\n"), -1) {
-		switch before, after := match[1], match[2]; {
+		file := PatchedFile{Path: strings.TrimSpace(match[3] + match[5]), Act: Appends}
+		switch before, after, verb := match[1], match[2], match[4]; {
 		case after == "/dev/null":
-			files = append(files, PatchedFile{stripped(before), Deletes})
+			file.Path, file.Act = stripped(before), Deletes
 		case after != "":
-			files = append(files, PatchedFile{stripped(after), Appends})
-		case match[3] != "":
-			files = append(files, PatchedFile{match[3], Appends})
-		default:
-			act := map[string]Act{"Add File": Writes, "Update File": Appends, "Delete File": Deletes, "Move to": Writes}[match[4]]
-			files = append(files, PatchedFile{strings.TrimSpace(match[5]), act})
+			file.Path = stripped(after)
+		case verb == "Delete File":
+			file.Act = Deletes
+		case verb == "Add File":
+			file.Act, file.Added = Writes, strings.TrimPrefix(strings.ReplaceAll(match[6], "\n+", "\n"), "\n")+"\n"
+		case verb == "Move to" && len(files) > 0:
+			file.Act, file.MovedFrom = Moves, files[len(files)-1].Path
 		}
+		files = append(files, file)
 	}
 	return files
 }

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -40,7 +41,16 @@ func Analyse(table *programs.Table, space *workspace.Space, dir string, c call.C
 func follow(p *trace.Process, reader shell.Reader, c call.Call) {
 	switch act := c.Act.(type) {
 	case call.Shell:
+		p.Dir = p.Path(cmp.Or(fromHome(p, act.Dir), "."))
 		reader.Command(p, act.Command)
+	case call.Patch:
+		reader.Programs.Run(p, []string{"apply_patch", act.Text}, reader.Script)
+	case call.Skill:
+		followSkill(p, reader, act)
+	case call.Several:
+		for _, c.Act = range act {
+			follow(p, reader, c)
+		}
 	case call.Program:
 		reader.Programs.Run(p, act.Argv, reader.Script)
 	case call.Read:

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,12 @@ func newBench(t testing.TB) *bench {
 		t.Fatal(err)
 	}
 	home := fixture.New(t)
+	home.Run("mkdir -p ~/.local/state/gatekeeper")
+	socket, err := new(net.ListenConfig).Listen(t.Context(), "unix", home.Dir+"/.local/state/gatekeeper/gatekeeper.sock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = socket.Close() })
 	return &bench{home, table, home.Space(), t}
 }
 
@@ -108,7 +115,7 @@ func TestLabelledCases(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
 	for _, c := range labelledCases(t) {
-		event, err := agent.Adapters["claude"].Parse(b.Payload(c))
+		_, event, err := agent.Parse("claude", b.Payload(c))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -37,7 +37,11 @@ func (c *invocation) readBatch(operands []string) code.Batch {
 }
 
 func readSQL(c *invocation) value.Stream {
-	switch batch := c.readBatch(nil); batch.Impact {
+	var operands []string
+	if slices.Contains(c.row.roles, SQL) {
+		operands = c.operands
+	}
+	switch batch := c.readBatch(operands); batch.Impact {
 	case code.Destroys:
 		c.destroyData("a database", batch)
 	case code.Obscure:

@@ -272,8 +272,12 @@ func (r runner) applyPatch(patch string, strip int, reversed bool) {
 		switch {
 		case file.Act == code.Deletes && !reversed:
 			r.Delete(file.Path, false)
-		case file.Act == code.Writes || reversed: // undoing a diff is how uncommitted changes get discarded
+		case reversed: // undoing a diff is how uncommitted changes get discarded
 			r.Write(file.Path, value.Opaque())
+		case file.MovedFrom != "":
+			r.Move(file.MovedFrom, file.Path)
+		case file.Act == code.Writes:
+			r.Write(file.Path, value.Text(file.Added))
 		default:
 			r.Edit(file.Path)
 		}

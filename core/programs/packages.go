@@ -162,7 +162,7 @@ func (c *invocation) workspaceDirs() []string {
 	if c.has("-w") && c.program == "pnpm" {
 		return []string{c.Dir}
 	}
-	return dirs
+	return orElse(dirs, c.Dir)
 }
 
 // readPackageManager follows "yarn NAME" and the like, where NAME is a script, a file or an installed program.
@@ -186,7 +186,7 @@ func readPackageManager(c *invocation) value.Stream {
 			c.runPackageScript(glob, nil)
 		}
 		return value.Opaque()
-	case isScript || c.program == "npm" || len(c.workspaceDirs()) != 1 || c.Host != "":
+	case isScript || c.program == "npm" || c.workspaceDirs()[0] != c.Dir || c.Host != "":
 	case c.program == "bun" && c.Stat(name).Type == disk.File:
 		return c.runFile(code.JavaScript, name, args)
 	case c.installedInProject(name) || (c.table.canonical(name) != "" && !routineTasks.Match(name)):

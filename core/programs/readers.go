@@ -25,6 +25,7 @@ func init() {
 		"go-run": readGoRun, "make": readMake, "tasks": readTasks, "container": readContainer, "gh-api": readGitHubAPI,
 		"python-runner": readPythonRunner, "workspace-script": readWorkspaceScript, "each-command": readEachCommand,
 		"same-program": readSameProgram, "after-dashes": readAfterDashes, "unless-changing": readUnlessChanging,
-		"manifest-edit": readManifestEdit, "git": readGit, "forge-clone": readForgeClone,
+		"manifest-edit": readManifestEdit, "runtime": readRuntime, "remote-shell": readRemoteShell,
+		"git": readGit, "forge-clone": readForgeClone,
 	}
 }

@@ -12,9 +12,18 @@ import (
 	"gatekeeper/core/workspace"
 )
 
+// mostCandidates is how many of a program's strings are tried as paths.
+const mostCandidates = 200
+
 // followSigns turns what a look through code found into effects. subject names the code,
 // and args are its command-line arguments.
 func (r runner) followSigns(subject string, reading code.Reading, args []string) {
+	// Any library may open a path that it is handed, and code has no other use for the path of a key.
+	for _, literal := range reading.Literals[:min(len(reading.Literals), mostCandidates)] {
+		if path := r.expandHome(literal); disk.Within(path, r.Space.Home) && r.Stat(path).Type == disk.File && r.Space.ZoneOf(path) == workspace.Outside {
+			r.Read(path)
+		}
+	}
 	for _, sign := range reading.Signs {
 		switch sign.Act {
 		case code.RunsShell, code.RunsProgram:
@@ -110,7 +119,6 @@ func (r runner) followUnnamed(subject string, sign code.Sign, reading code.Readi
 	if prefix := value.KnownPrefix(r.expandHome(sign.Args[0])); sign.Act != code.Reads && r.leavesProject(prefix) {
 		r.Write(prefix+value.Unknown, value.Opaque())
 	}
-	const mostCandidates = 200
 	candidates := slices.Concat(args, reading.Literals[:min(len(reading.Literals), mostCandidates)])
 	for _, name := range candidates {
 		name = r.expandHome(name)

@@ -67,9 +67,12 @@ func NewTable(userRows []Row) (*Table, error) {
 // variant matches what installers add to a program's name: python3.12, gcc-13, mkfs.ext4, node.exe.
 var variant = regexp.MustCompile(`(?:-?\d[\d.]*|\.\w+)$`)
 
+// targetTriple matches what a cross-compiler's tools start with: arm-none-eabi-gcc.
+var targetTriple = regexp.MustCompile(`^(?:arm|aarch64|riscv\d*|x86_64|i686|xtensa|avr|mips\w*|powerpc\w*|llvm)(?:-\w+){0,3}-`)
+
 // canonical returns the name under which the table knows a program, or "".
 func (t *Table) canonical(name string) string {
-	for _, candidate := range []string{name, variant.ReplaceAllString(strings.ToLower(name), "")} {
+	for _, candidate := range []string{name, variant.ReplaceAllString(strings.ToLower(name), ""), targetTriple.ReplaceAllString(name, "")} {
 		if t.byProgram[candidate] != nil {
 			return candidate
 		}

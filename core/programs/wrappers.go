@@ -37,13 +37,30 @@ func readAfterDashes(c *invocation) value.Stream {
 }
 
 var changingVerbs = workspace.NewNames(`deploy create update set add apply start stop restart scale import ssh exec execute invoke
-	put publish promote rollback push query`)
+	put publish promote rollback push query flash upload erase* app-flash`)
 
 // readUnlessChanging follows cloud tools whose verb may come at any depth. A word such as
 // "list" after another verb is the name of a resource.
 func readUnlessChanging(c *invocation) value.Stream {
-	if slices.ContainsFunc(c.words, changingVerbs.Match) {
-		c.causeByRow(consequence.Deploy, "changes cloud resources")
+	words := c.words
+	if c.row.Does == consequence.ProjectCode { // these tools take several verbs in a row
+		words = c.args
+	}
+	if slices.ContainsFunc(words, changingVerbs.Match) {
+		c.causeByRow(consequence.Deploy, "")
 	}
 	return downloaded()
+}
+
+// readRuntime follows a runtime whose programs cannot be read, but may have been downloaded.
+func readRuntime(c *invocation) value.Stream {
+	if program := last(c.words); c.Content(program).HasDownload() {
+		c.Causes(consequence.RemoteCode, "runs %s, which was downloaded", program)
+	}
+	return value.Opaque()
+}
+
+// readRemoteShell follows a command that runs on an attached device.
+func readRemoteShell(c *invocation) value.Stream {
+	return c.in(c.Elsewhere("the device")).spawnShell(strings.Join(orElse(c.operands, value.Unknown), " "))
 }

@@ -19,7 +19,9 @@ type Reader struct{ Programs *programs.Table }
 // Command follows the command line of a tool call.
 func (r Reader) Command(p *trace.Process, source string) {
 	in := r.interpreter(p)
-	in.agentText = true
+	if in.agentText = true; p.Space.RootOf(p.Dir) == "" {
+		in.startDir = p.Space.Project
+	}
 	in.script(p, source, []string{"bash"})
 }
 

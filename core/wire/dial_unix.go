@@ -19,7 +19,7 @@ func Dial(socket string) (io.ReadWriteCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := os.NewFile(uintptr(fd), socket)
+	conn := connection{os.NewFile(uintptr(fd), socket), fd}
 	err = WithAddress(socket, func(address string) error { return syscall.Connect(fd, &syscall.SockaddrUnix{Name: address}) })
 	if err == nil {
 		_, err = Peer(uintptr(fd))
@@ -29,4 +29,15 @@ func Dial(socket string) (io.ReadWriteCloser, error) {
 		return nil, err
 	}
 	return conn, nil
+}
+
+type connection struct {
+	*os.File
+	fd int
+}
+
+// Close also ends a read that is under way, which closing a blocking descriptor would not.
+func (c connection) Close() error {
+	_ = syscall.Shutdown(c.fd, syscall.SHUT_RDWR) // it may never have connected
+	return c.File.Close()
 }

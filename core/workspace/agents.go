@@ -13,7 +13,7 @@ var (
 	hookFiles = NewNames(`.claude/settings.json .claude/settings.local.json .codex/hooks.json .codex/config.toml .codex/.env
 		.gemini/settings.json .gemini/trustedFolders.json .gemini/.env .gemini/extensions/extension-enablement.json
 		.cursor/hooks.json .bob/settings.json .bob/settings/settings.json .zcode/config.json .zcode/cli/config.json
-		.copilot/config.json .copilot/settings.json`)
+		.copilot/config.json .copilot/settings.json .github/copilot/settings.json .github/copilot/settings.local.json`)
 	hookFolders  = NewNames(`.copilot/hooks .github/hooks .gemini/extensions/gatekeeper`)
 	managedHooks = NewNames(`/etc/claude-code /etc/codex /etc/gemini-cli`)
 	// agentTooling makes an agent start programs of the file's choosing.

@@ -100,7 +100,8 @@ func (r *Repo) Remotes() []string {
 	return remotes
 }
 
-func (r *Repo) defaultBranch(remote string) string {
+// DefaultBranch returns the name of a remote's default branch, or "".
+func (r *Repo) DefaultBranch(remote string) string {
 	prefix := "refs/remotes/" + remote + "/"
 	if target, err := r.Git("symbolic-ref", "-q", prefix+"HEAD"); err == nil {
 		return strings.TrimPrefix(strings.TrimSpace(target), prefix)
@@ -115,7 +116,7 @@ func (r *Repo) defaultBranch(remote string) string {
 
 func (r *Repo) sharedRef() string {
 	for _, remote := range r.Remotes() {
-		if branch := r.defaultBranch(remote); branch != "" {
+		if branch := r.DefaultBranch(remote); branch != "" {
 			return "refs/remotes/" + remote + "/" + branch
 		}
 	}
@@ -128,7 +129,7 @@ var alwaysShared = []string{"main", "master", "develop", "release/*"}
 func (r *Repo) IsShared(remote, branch string) bool {
 	named := func(glob string) bool { return disk.Matcher(glob, false)(branch) }
 	if slices.ContainsFunc(alwaysShared, named) || slices.ContainsFunc(r.space.restricted().SharedBranches, named) ||
-		branch == r.defaultBranch(remote) {
+		branch == r.DefaultBranch(remote) {
 		return true
 	}
 	tracking := "refs/remotes/" + remote + "/" + branch

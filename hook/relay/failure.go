@@ -37,14 +37,32 @@ func eventName(payload []byte) string {
 	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {
 		return ""
 	}
+	var keys []json.Token
 	for {
 		key, err := decoder.Token()
+		if key == json.Delim('}') {
+			return unnamedEvent(keys)
+		}
 		var field json.RawMessage
-		if err != nil || decoder.Decode(&field) != nil {
+		if keys = append(keys, key); err != nil || decoder.Decode(&field) != nil {
 			return ""
 		}
 		if key == "hook_event_name" || key == "hookEventName" || key == "event" {
 			return strings.ToLower(strings.Trim(string(field), `"`))
 		}
 	}
+}
+
+// unnamedEvent tells Copilot's events apart by their keys, since they carry no name.
+func unnamedEvent(keys []json.Token) string {
+	has := func(key string) bool { return slices.Contains(keys, json.Token(key)) }
+	switch {
+	case !has("timestamp") || has("tool_name") || (has("toolName") && !has("toolResult")):
+		return ""
+	case has("source"):
+		return "sessionstart"
+	case has("prompt") || has("toolResult") || has("reason"):
+		return "notification"
+	}
+	return ""
 }

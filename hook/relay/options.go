@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -17,7 +18,10 @@ type options struct {
 	launcher string
 }
 
-var errUsage = inputError("the hook was started wrongly; usage: gatekeeper-hook AGENT [--socket PATH] [--start PROGRAM]")
+const (
+	usage    = "usage: gatekeeper-hook AGENT [--socket PATH] [--start PROGRAM]"
+	errUsage = inputError("the hook was started wrongly; " + usage)
+)
 
 func parseOptions(args []string) (options, error) {
 	var o options
@@ -36,9 +40,8 @@ func parseOptions(args []string) (options, error) {
 			return o, errUsage
 		}
 	}
-	if o.agent == "" {
-		return o, errUsage
-	}
+	// Other agents run Claude Code's entries, and some drop their arguments.
+	o.agent = cmp.Or(o.agent, "claude")
 	// A project can set the environment, so it counts only when the installer gave no path.
 	if o.socket == "" {
 		dir, err := wire.StateDir()

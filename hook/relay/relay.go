@@ -48,10 +48,15 @@ type answer struct {
 type exchange struct {
 	payload atomic.Pointer[[]byte]
 	alive   chan struct{}
+	conn    atomic.Pointer[io.ReadWriteCloser]
 }
 
 // Run returns the hook's exit status.
 func (h Hook) Run(args []string) int {
+	if len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
+		_, _ = io.WriteString(h.Stderr, usage+"\nA coding agent runs this program; `gatekeeper install` sets that up.\n")
+		return exitDeny
+	}
 	e := &exchange{alive: make(chan struct{}, 1)}
 	done := make(chan answer, 1)
 	go func() {
@@ -63,6 +68,9 @@ func (h Hook) Run(args []string) int {
 		done <- e.ask(args, h.Stdin)
 	}()
 	result := h.await(e, done)
+	if conn := e.conn.Load(); conn != nil {
+		_ = (*conn).Close() // the app withdraws any form
+	}
 	if result.failure != nil {
 		result = explain(result.failure, e.payload.Load())
 	}
@@ -105,10 +113,10 @@ func (e *exchange) stillAlive() {
 func (e *exchange) ask(args []string, stdin io.Reader) answer {
 	payload, err := io.ReadAll(io.LimitReader(stdin, wire.MaxInput+1))
 	e.payload.Store(&payload)
-	options, usage := parseOptions(args)
+	options, misuse := parseOptions(args)
 	switch {
-	case usage != nil:
-		return answer{failure: usage}
+	case misuse != nil:
+		return answer{failure: misuse}
 	case err != nil:
 		return answer{failure: inputError("the hook's input could not be read: " + err.Error())}
 	case len(payload) > wire.MaxInput:
@@ -119,7 +127,7 @@ func (e *exchange) ask(args []string, stdin io.Reader) answer {
 	if err != nil {
 		return answer{failure: err}
 	}
-	defer func() { _ = conn.Close() }()
+	e.conn.Store(&conn)
 	if wire.Write(conn, wire.Event, []byte(options.agent+"\n"), payload) != nil {
 		return answer{failure: errLost}
 	}

@@ -1,0 +1,155 @@
+package mcpserver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"gatekeeper/app/lookup"
+	"gatekeeper/app/process"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/mcptool"
+	"gatekeeper/core/settings"
+	"gatekeeper/core/workspace"
+)
+
+const (
+	defaultTime = 2 * time.Minute
+	longestTime = 10 * time.Minute
+	// maxOutput is how much of a program's start, and of its end, is kept.
+	maxOutput = 16 << 10
+)
+
+// folder resolves a tool's folder just as the gate did.
+func (s *Server) folder(cwd string) string {
+	if rest, ok := strings.CutPrefix(cwd, "~/"); ok {
+		cwd = s.Places.Home + "/" + rest
+	}
+	return disk.View{}.Resolve(s.dir, cmp.Or(cwd, "."), true)
+}
+
+// boundedOutput keeps the start and the end of what is written to it.
+type boundedOutput struct {
+	head, tail []byte
+	dropped    int
+}
+
+func (b *boundedOutput) Write(data []byte) (int, error) {
+	room := min(len(data), maxOutput-len(b.head))
+	b.head, b.tail = append(b.head, data[:room]...), append(b.tail, data[room:]...)
+	if extra := len(b.tail) - maxOutput; extra > 0 {
+		b.tail, b.dropped = b.tail[extra:], b.dropped+extra
+	}
+	return len(data), nil
+}
+
+func (b *boundedOutput) String() string {
+	gap := ""
+	if b.dropped > 0 {
+		gap = fmt.Sprintf("\n[… %d bytes left out …]\n", b.dropped)
+	}
+	return strings.ToValidUTF8(string(b.head)+gap+string(b.tail), "\uFFFD")
+}
+
+// run runs programs in order, up to the first that fails.
+func (s *Server) run(ctx context.Context, where mcptool.Where, limit time.Duration, steps [][]string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var output boundedOutput
+	for _, argv := range steps {
+		command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+		command.Dir, command.Stdout, command.Stderr, command.WaitDelay = s.folder(where.Cwd), &output, &output, time.Second
+		command.SysProcAttr, command.Cancel = process.Detached(), func() error { return process.KillGroup(command.Process) }
+		// A program left running in the background may hold the output open.
+		if err := command.Run(); errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return output.String(), fmt.Errorf("%s was stopped after %s", argv[0], limit)
+		} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			return output.String(), fmt.Errorf("%s: %w", argv[0], err)
+		}
+	}
+	return cmp.Or(output.String(), "Done, with no output."), nil
+}
+
+func (s *Server) runCommand(ctx context.Context, in mcptool.RunCommand) (string, error) {
+	limit := cmp.Or(time.Duration(min(max(in.Timeout, 0), int(longestTime.Seconds())))*time.Second, defaultTime)
+	return s.run(ctx, in.Where, limit, [][]string{{"bash", "-c", "--", in.Command}})
+}
+
+func (s *Server) addDependency(ctx context.Context, in mcptool.AddDependency) (string, error) {
+	steps, _ := in.Steps() // checked before the gate was asked
+	return s.run(ctx, in.Where, longestTime, steps)
+}
+
+func (s *Server) commitAndPush(ctx context.Context, in mcptool.GitCommitPush) (string, error) {
+	steps, _ := in.Steps() // checked before the gate was asked
+	return s.run(ctx, in.Where, longestTime, steps)
+}
+
+func (s *Server) editFile(_ context.Context, in mcptool.EditProtectedFile) (string, error) {
+	path := disk.View{}.Resolve(s.folder(in.Cwd), in.Path, true)
+	if in.Content == nil {
+		old := disk.Head(path, disk.MaxFile+1)
+		if len(old) > disk.MaxFile || strings.Count(old, in.Old) != 1 {
+			return "", fmt.Errorf("%s must be a file of at most 1 MiB in which old_string occurs exactly once", in.Path)
+		}
+		in.Content = new(strings.Replace(old, in.Old, in.New, 1))
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), maybe.WriteFile(path, []byte(*in.Content), 0o644)); err != nil {
+		return "", err
+	}
+	return "Wrote " + in.Path + ".", nil
+}
+
+func (s *Server) openPullRequest(ctx context.Context, in mcptool.OpenPullRequest) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, defaultTime)
+	defer cancel()
+	file, err := settings.Open(s.Places.Settings())
+	if err != nil {
+		return "", err
+	}
+	current, _ := file.Current() // it has just been read
+	repo := (&workspace.Space{Home: s.Places.Home, Context: ctx}).Repo(s.folder(in.Cwd))
+	if repo == nil || lookup.Repository(repo.Config("remote.origin.url"), current.GitHub) == "" {
+		return "", fmt.Errorf("this folder has no remote named origin on %s", current.GitHub.Host)
+	}
+	token := lookup.GitHubToken()
+	if token == "" {
+		stored, _ := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", current.GitHub.Host).Output() // the forge will say if there is none
+		token = strings.TrimSpace(string(stored))
+	}
+	in.Cwd, in.Head, in.Base = "", cmp.Or(in.Head, repo.Branch()), cmp.Or(in.Base, repo.DefaultBranch("origin"))
+	body, _ := json.Marshal(in) // the arguments have the API's own names
+	address := strings.TrimSuffix(current.GitHub.APIURL, "/") + "/repos/" + lookup.Repository(repo.Config("remote.origin.url"), current.GitHub) + "/pulls"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = response.Body.Close() }()
+	var result struct {
+		URL     string `json:"html_url"`
+		Message string
+		Errors  []struct{ Message string }
+	}
+	if err := json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&result); err != nil || response.StatusCode != http.StatusCreated {
+		return "", fmt.Errorf("the forge answered %s: %s %v", response.Status, result.Message, result.Errors)
+	}
+	return "Opened " + result.URL, nil
+}

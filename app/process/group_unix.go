@@ -1,0 +1,14 @@
+//go:build unix
+
+package process
+
+import (
+	"os"
+	"syscall"
+)
+
+// Detached gives a child a session of its own, apart from the terminal that it was started from.
+func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+// KillGroup ends a detached child and everything that it started.
+func KillGroup(child *os.Process) error { return syscall.Kill(-child.Pid, syscall.SIGKILL) }
