@@ -13,6 +13,9 @@ var (
 	// Chinese maps English text to Simplified Chinese, as JSON.
 	//go:embed translations/zh.json
 	Chinese []byte
+	// ReviewerCases are model-labelled calls for measuring a reviewer, as JSON Lines.
+	//go:embed reviewer-cases.jsonl
+	ReviewerCases []byte
 	// BobRules tells IBM Bob what to do about a refusal.
 	//go:embed bob/rules.md
 	BobRules string

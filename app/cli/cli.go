@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ type Program struct {
 	Out, Err io.Writer
 
 	places places.Places
+	lines  *bufio.Scanner
 }
 
 // errReported ends a command that has already said what went wrong.
@@ -49,9 +51,9 @@ func (p *Program) Main(ctx context.Context, args []string) int {
 	}
 	groups := map[string][]*cobra.Command{
 		"Run the app":   {p.run(), p.stop(), p.status(), p.startOnDemand()},
-		"Set up":        {p.install(), p.uninstall(), p.doctor(), p.mcp()},
+		"Set up":        {p.install(), p.uninstall(), p.doctor(), p.mcp(), p.reviewer(), p.telegram()},
 		"Answer":        {p.intent(), p.approve(), p.watch(), p.grants(), p.revoke(), p.policy()},
-		"Look and undo": {p.explain(), p.log(), p.demo()},
+		"Look and undo": {p.explain(), p.log(), p.undo(), p.demo()},
 	}
 	for _, title := range []string{"Run the app", "Set up", "Answer", "Look and undo"} {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})

@@ -22,6 +22,7 @@ const (
 	Status       Op = "status"
 	Stop         Op = "stop"
 	Raise        Op = "raise"
+	Reload       Op = "reload"
 	Explain      Op = "explain"
 	Intent       Op = "intent"
 	Approve      Op = "approve"

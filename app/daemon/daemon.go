@@ -55,6 +55,7 @@ type App struct {
 	Background bool
 
 	keyring   atomic.Pointer[string]
+	reload    chan struct{}
 	unguarded atomic.Pointer[[]string]
 }
 
@@ -67,17 +68,17 @@ func Run(ctx context.Context, options Options) error {
 	defer func() { _ = claim.Release() }()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	app := &App{options: options, Done: ctx.Done(), Stop: stop, Raised: make(chan struct{}, 1), Background: options.Background}
+	app := &App{options: options, Done: ctx.Done(), Stop: stop, Raised: make(chan struct{}, 1), reload: make(chan struct{}, 1), Background: options.Background}
 	if app.Gate, err = gate.New(options.Places, app.notifier(ctx)); err != nil {
 		return err
 	}
 	lang.Use(app.CurrentSettings().Language)
-	app.unlockGrants()
+	app.openKeyring(ctx)
 	listener, err := claim.Listen()
 	if err != nil {
 		return err
 	}
-	socket := &server.Server{Gate: app.Gate, State: app.State, Raise: app.raise, Stop: stop}
+	socket := &server.Server{Gate: app.Gate, State: app.State, Raise: app.raise, Stop: stop, Reload: app.Reload}
 	if options.Started != nil {
 		options.Started()
 	}
@@ -106,20 +107,19 @@ func (a *App) notifier(ctx context.Context) func(notice.Notice) {
 	}
 }
 
-// unlockGrants fetches the signing secret. It waits only a moment, since a locked keyring may never answer.
-func (a *App) unlockGrants() {
+// openKeyring fetches the app's secrets. It waits only a moment, since a locked keyring may never answer.
+func (a *App) openKeyring(ctx context.Context) {
 	a.keyring.Store(new("waiting to be unlocked; until then, grants last only for this run"))
 	done := make(chan struct{})
 	go func() {
-		defer close(done)
-		secret, err := keys.SigningSecret()
-		if err != nil {
+		if secret, err := keys.SigningSecret(); err != nil {
 			a.keyring.Store(new("not available (" + err.Error() + "); grants last only for this run"))
-			return
+		} else {
+			a.Report(a.Grants.Unlock(secret, a.Now()))
+			a.keyring.Store(new(KeyringReady))
+			a.Standing.Fire()
 		}
-		a.Report(a.Grants.Unlock(secret, a.Now()))
-		a.keyring.Store(new(KeyringReady))
-		a.Standing.Fire()
+		a.keepServices(ctx, sync.OnceFunc(func() { close(done) }))
 	}()
 	select {
 	case <-done:
@@ -143,6 +143,7 @@ func (a *App) keepHouse(ctx context.Context, socket *server.Server) {
 		if current := a.CurrentSettings(); current != last {
 			last = current
 			lang.Use(current.Language)
+			a.Reload()
 			a.Standing.Fire()
 		}
 		if seconds%3 == 0 {

@@ -21,6 +21,8 @@ type Form struct {
 	// Call is the exact call. For an edit it is a diff.
 	Call            string
 	IsDiff, IsShell bool
+	// Private is set when the call holds secrets that masking would miss, and so must not leave the machine.
+	Private bool
 	// Open holds the consequences in question, strictest first.
 	Open []consequence.Consequence
 	// Source says where the call may have come from, and Task is what the developer last asked for.

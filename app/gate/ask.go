@@ -23,20 +23,28 @@ const (
 	rejection  = "User manually denied"
 )
 
-// ask takes a call that nothing covers to a human.
+// ask takes a call that nothing covers to the reviewer or to a human.
 func (h *hearing) ask(ctx context.Context) ruling {
 	key := callKey(h.event.Call)
 	if slices.ContainsFunc(h.session.Records(), func(r sessions.Record) bool { return r.Rejected && r.Key == key && h.Now().Sub(r.At) < coolDown }) {
 		return ruling{by: "earlier rejection", outcome: rejection + " this call a moment ago"}
 	}
 	expires := h.Now().Add(h.CurrentSettings().FormTimeout.Duration)
-	for {
-		asked := h.verdict.Open
-		result := h.askHuman(ctx, expires)
+	for delegated := false; ; {
+		asked, result := h.verdict.Open, ruling{}
+		if (h.verdict.ToReviewer || delegated) && h.opinion == nil {
+			var decided bool
+			if result, decided = h.review(ctx); !decided {
+				continue
+			}
+		} else if result = h.askHuman(ctx, expires); result.delegated {
+			delegated = true
+			continue
+		}
 		if !result.allowed {
 			return result
 		}
-		// The answer was about the repository as it stood when the form opened.
+		// The answer was about the repository as it stood when the question was put.
 		approved := h.verdict
 		h.examine(ctx)
 		if h.verdict = h.decide(ctx); h.verdict.Decision == verdict.Deny {
@@ -64,20 +72,25 @@ func (h *hearing) askHuman(ctx context.Context, expires time.Time) (result rulin
 	c, team := h.event.Call, h.policyToAccept()
 	_, isShell := c.Act.(call.Shell)
 	question := grant.Question{Scope: h.session.Scope(), Tool: c.Tool, IsShell: isShell, Open: h.verdict.Open, PolicyVersion: team.Version}
+	question.HasReviewer = h.HasReviewer() && h.opinion == nil && !h.private
 	form := forms.Form{
 		Agent: h.event.Agent, Session: h.session.ID, Project: h.ShowPath(h.session.Project), Tool: c.Tool, Call: c.Text(), IsDiff: c.Text() != c.Command(), IsShell: isShell,
 		Open: question.Open, Source: h.source, Task: h.task(), Claim: c.Claim, Policy: team.Source, Choices: question.Choices(), Opened: h.Now(), Expires: expires,
 	}
+	if form.Private = h.private; h.opinion != nil {
+		form.Doubt = text.Capitalise(h.opinion.Reason)
+	}
 	if reason, closed := h.nobodyToAsk(form); closed {
 		return reason
 	}
+	form.Undo = h.undoOutlook()
 	if len(h.Forms.Tickets()) >= maxWaiting {
 		return ruling{by: "nobody", outcome: "too many requests are waiting already"}
 	}
 	ticket, opened := h.Forms.Open(form), time.Now()
 	h.notify(notice.Waiting, form.Open[0].Sentence)
 	defer func() {
-		h.Forms.Close(ticket, result.outcome)
+		h.Forms.Close(ticket, result.summary())
 		h.waited += time.Since(opened)
 	}()
 	return h.await(ctx, ticket, question, opened)
@@ -114,6 +127,8 @@ func (h *hearing) await(ctx context.Context, ticket *forms.Ticket, question gran
 			}
 			if h.reconsider(ctx); h.verdict.Decision != verdict.Ask {
 				return h.byVerdict()
+			} else if h.verdict.ToReviewer && h.opinion == nil {
+				return ruling{delegated: true}
 			}
 		case <-tick.C:
 			if reason, closed := h.nobodyToAsk(ticket.Form); closed && len(ticket.Answered) == 0 {
@@ -128,6 +143,9 @@ func (h *hearing) await(ctx context.Context, ticket *forms.Ticket, question gran
 func (h *hearing) accept(answer forms.Answer, question grant.Question) ruling {
 	grants := question.Grants(answer.Choice, h.Now())
 	h.AddGrants(grants...)
+	if answer.Choice.Delegates() {
+		return ruling{delegated: true}
+	}
 	if !answer.Choice.Approves() {
 		outcome := rejection
 		if answer.Note != "" {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gatekeeper/app/change"
@@ -22,9 +23,11 @@ import (
 	"gatekeeper/core/agent"
 	"gatekeeper/core/audit"
 	"gatekeeper/core/call"
+	"gatekeeper/core/checkpoint"
 	"gatekeeper/core/disk"
 	"gatekeeper/core/grant"
 	"gatekeeper/core/policy"
+	"gatekeeper/core/reviewer"
 	"gatekeeper/core/settings"
 	"gatekeeper/core/text"
 	"gatekeeper/core/validate"
@@ -34,24 +37,27 @@ import (
 
 // Gate is the app without its socket and its windows. It is safe for concurrent use.
 type Gate struct {
-	Places   places.Places
-	Settings *settings.File
-	Grants   *grant.Store
-	Sessions *sessions.Registry
-	Forms    *forms.Queue
+	Places      places.Places
+	Settings    *settings.File
+	Grants      *grant.Store
+	Sessions    *sessions.Registry
+	Forms       *forms.Queue
+	Reviewer    *reviewer.Reviewer
+	Checkpoints *checkpoint.Store
 	// Standing fires when grants, settings or prompts change, which may settle waiting forms.
 	Standing change.Signal
 	// Now is the wall clock.
 	Now    func() time.Time
 	Notify func(notice.Notice)
 
-	log      *audit.Log
-	echoes   *sessions.Echoes
-	machine  workspace.Space
-	declared map[string]validate.Tools
-	twins    twins
-	issues   lookup.Issues
-	packages lookup.Packages
+	log         *audit.Log
+	echoes      *sessions.Echoes
+	machine     workspace.Space
+	declared    map[string]validate.Tools
+	reviewerKey atomic.Pointer[string]
+	twins       twins
+	issues      lookup.Issues
+	packages    lookup.Packages
 	// analysing bounds how many calls are worked on at once.
 	analysing chan struct{}
 
@@ -68,7 +74,8 @@ func New(p places.Places, notify func(notice.Notice)) (*Gate, error) {
 		log: audit.New(p.Log()), echoes: sessions.OpenEchoes(filepath.Join(p.State, "echoes")), declared: map[string]validate.Tools{},
 		analysing: make(chan struct{}, 16), reported: map[string]bool{},
 	}
-	g.machine = workspace.Space{Home: workspace.Real(p.Home), User: p.User, Temp: workspace.TempFolders(), Gate: p.Gate(), Ledger: workspace.NewLedger()}
+	g.machine = workspace.Space{Home: workspace.Real(p.Home), User: p.User, Temp: workspace.TempFolders(), Gate: p.Gate(), Ledger: workspace.NewLedger(), Cache: new(workspace.Cache)}
+	g.Reviewer, g.Checkpoints = reviewer.New(func() time.Time { return g.Now() }), checkpoint.NewStore(p.Undo())
 	var err error
 	if g.Settings, err = settings.Open(p.Settings()); err != nil {
 		return nil, err
@@ -112,9 +119,6 @@ func (g *Gate) CurrentSettings() *settings.Settings {
 	return current
 }
 
-// HasReviewer reports whether a reviewer model is set up.
-func (g *Gate) HasReviewer() bool { return false }
-
 // Caller is the process that sent an event.
 type Caller struct {
 	// Owner is the agent that started it.
@@ -146,15 +150,26 @@ func (g *Gate) answer(ctx context.Context, caller Caller, entry string, event ca
 		return g.refuseUnread(event, unreadable)
 	}
 	session, owns := g.Sessions.Visit(event.Agent, event.Session, cmp.Or(event.Root, event.Dir), caller.Owner, g.Now())
-	// A command means something else outside the project, so there its folder is part of it.
-	if shell, ok := event.Call.Act.(call.Shell); ok && !filepath.IsAbs(shell.Dir) && !disk.Within(workspace.Real(event.Dir), session.Project) {
-		shell.Dir = strings.TrimSuffix(event.Dir+"/"+shell.Dir, "/")
-		event.Call.Act = shell
+	if shell, ok := event.Call.Act.(call.Shell); ok {
+		event.Call.Act = located(shell, event.Dir, session.Project)
 	}
 	if event.Kind == call.ToolCall {
 		return g.judgeOnce(ctx, entry, session, event)
 	}
 	return g.observe(ctx, session, event, event.Kind == call.Prompt && owns && caller.IsHook && !g.Sessions.StartedByAgent(caller.Owner.PID))
+}
+
+// located names a command's folder only where that matters: when it is not the agent's own, or
+// lies outside the project. An approval of the bare command then does not reach it.
+func located(shell call.Shell, agentDir, project string) call.Shell {
+	switch dir := (disk.View{}).Resolve(agentDir, cmp.Or(shell.Dir, "."), true); {
+	case strings.HasPrefix(shell.Dir, "~"):
+	case !disk.Within(dir, project):
+		shell.Dir = dir
+	case dir == workspace.Real(agentDir):
+		shell.Dir = ""
+	}
+	return shell
 }
 
 // refuseUnread denies a tool call that could not be judged. Other events just go unrecorded.

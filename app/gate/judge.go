@@ -15,8 +15,10 @@ import (
 	"gatekeeper/core/audit"
 	"gatekeeper/core/authority"
 	"gatekeeper/core/call"
+	"gatekeeper/core/checkpoint"
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/grant"
+	"gatekeeper/core/reviewer"
 	"gatekeeper/core/source"
 	"gatekeeper/core/text"
 	"gatekeeper/core/verdict"
@@ -27,9 +29,22 @@ type ruling struct {
 	allowed bool
 	// approved is set when a human allowed this call or its kind, and rejected when one refused it.
 	approved, rejected bool
-	by                 string
+	// delegated is set when the form is over and the reviewer is to decide.
+	delegated bool
+	by        string
 	// outcome says in a clause what happened after the verdict.
 	outcome string
+}
+
+// summary says how a form ended, for a message that stays on the phone.
+func (r ruling) summary() string {
+	switch {
+	case r.delegated:
+		return "handed to the reviewer"
+	case r.allowed:
+		return "allowed (" + r.by + ")"
+	}
+	return "denied (" + r.by + ")"
 }
 
 // hearing is one tool call on its way to a ruling.
@@ -40,6 +55,12 @@ type hearing struct {
 	verdict verdict.Verdict
 	source  string
 	waited  time.Duration
+	private bool
+	// opinion is set once the reviewer has been asked.
+	opinion *reviewer.Opinion
+	// saved is the checkpoint made, by plan, before the call runs.
+	plan  *checkpoint.Plan
+	saved *checkpoint.Checkpoint
 }
 
 func (g *Gate) judge(ctx context.Context, session *sessions.Session, event call.Event) agent.Answer {
@@ -48,17 +69,20 @@ func (g *Gate) judge(ctx context.Context, session *sessions.Session, event call.
 	defer h.close()
 	h.examine(ctx)
 	h.reconsider(ctx)
-	h.said = h.verdict.Decision
-	if h.said != verdict.Allow {
-		h.source = source.Find(h.space, event.Call.Command(), h.verdict.Open, session.Seen())
-	}
 	result := h.rule(ctx)
+	if result.allowed {
+		if unsaved, needed := h.saveCheckpoint(ctx); needed && !result.approved {
+			h.unsaved = []consequence.Consequence{unsaved}
+			h.reconsider(ctx)
+			result = h.rule(ctx)
+		}
+	}
 	record := sessions.Record{
 		Key: callKey(event.Call), Summary: strings.Clone(text.Shorten(event.Call.Command(), 200)), At: g.Now(),
 		Allowed: result.allowed, Approved: result.approved, Rejected: result.rejected,
 	}
 	if result.allowed {
-		if record.Pending = h.prepare(); runsPatch(h.analysis.Commands) {
+		if record.Pending, record.Watch = h.prepare(), h.watchForLoss(); runsPatch(h.analysis.Commands) {
 			record.PatchID = event.Call.ID
 		}
 	}
@@ -83,6 +107,9 @@ func (h *hearing) reconsider(ctx context.Context) {
 }
 
 func (h *hearing) rule(ctx context.Context) ruling {
+	if h.said = h.verdict.Decision; h.said != verdict.Allow {
+		h.source, h.private = source.Find(h.space, h.event.Call.Command(), h.verdict.Open, h.session.Seen()), h.isPrivate()
+	}
 	if h.verdict.Decision == verdict.Ask {
 		return h.ask(ctx)
 	}
@@ -138,6 +165,14 @@ func (h *hearing) log(result ruling, took time.Duration) {
 	}
 	if result.outcome != "" {
 		entry.Reason += ". " + text.Sentence(result.outcome)
+	}
+	if h.opinion != nil {
+		if entry.Probabilities = h.opinion.Probabilities; result.by != "reviewer" {
+			entry.Reason += " The reviewer handed it on: " + h.opinion.Reason
+		}
+	}
+	if h.saved != nil && result.allowed {
+		entry.Checkpoint = h.saved.ID
 	}
 	for _, kind := range consequence.Kinds(h.analysis.Consequences) {
 		entry.Consequences = append(entry.Consequences, string(kind))

@@ -33,9 +33,11 @@ func (g *Gate) observe(ctx context.Context, session *sessions.Session, event cal
 			g.Standing.Fire()
 		}
 	case call.ToolResult:
-		if record := session.Finish(callKey(event.Call)); record.Pending != nil {
+		record := session.Finish(callKey(event.Call))
+		if record.Pending != nil {
 			record.Pending.Finish(space)
 		}
+		answer.Context = g.noticeLoss(space, event, record.Watch)
 		if sighting := sightingOf(event); sighting != (source.Sighting{}) {
 			session.See(sighting)
 		}

@@ -29,6 +29,8 @@ type request struct {
 	event    call.Event
 	invalid  string
 	analysis engine.Analysis
+	// unsaved is the consequence of going ahead without the checkpoint that the call needs.
+	unsaved []consequence.Consequence
 	// space holds the facts of the last examination, and release frees it.
 	space   *workspace.Space
 	release func()
@@ -69,10 +71,10 @@ func (r *request) facts(grants []grant.Grant) verdict.Facts {
 	current, c := r.CurrentSettings(), r.event.Call
 	requester := settings.Requester{Agent: r.event.Agent, Tool: c.Tool, Home: r.machine.Home, Projects: []string{r.session.Project, r.session.ProjectKey}}
 	facts := verdict.Facts{
-		Policy: current.Policy(requester, false), Scope: r.session.Scope(), Now: r.Now(), Tool: c.Tool, Command: c.Command(),
-		Commands: r.analysis.Commands, Invalid: r.invalid, Consequences: r.analysis.Consequences, Grants: grants,
+		Policy: current.Policy(requester, r.HasReviewer()), Scope: r.session.Scope(), Now: r.Now(), Tool: c.Tool, Command: c.Command(),
+		Commands: r.analysis.Commands, Invalid: r.invalid, Consequences: slices.Concat(r.unsaved, r.analysis.Consequences), Grants: grants,
 	}
-	if facts.Consequences[0].Tier() == consequence.Granted && current.Mode != verdict.Strict {
+	if consequence.Sort(facts.Consequences); facts.Consequences[0].Tier() == consequence.Granted && current.Mode != verdict.Strict {
 		return facts
 	}
 	facts.Statements = slices.Concat(r.maintainers, r.developerStatements(grants))

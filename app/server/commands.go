@@ -60,6 +60,8 @@ func (s *Server) run(ctx context.Context, r control.Request) (reply control.Repl
 		s.Stop()
 	case control.Raise:
 		s.Raise()
+	case control.Reload:
+		s.Reload()
 	case control.Explain:
 		reply.Explanation = s.Gate.Explain(ctx, r.Dir, r.Text)
 	case control.Intent:

@@ -30,9 +30,9 @@ const (
 // Server answers the hook and the command line.
 type Server struct {
 	Gate *gate.Gate
-	// State, Raise and Stop reach the parts of the app around the gate.
-	State       func() control.State
-	Raise, Stop func()
+	// These reach the parts of the app around the gate.
+	State               func() control.State
+	Raise, Stop, Reload func()
 
 	lastEvent atomic.Int64
 }

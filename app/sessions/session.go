@@ -8,6 +8,7 @@ import (
 	"gatekeeper/app/process"
 	"gatekeeper/core/attribute"
 	"gatekeeper/core/authority"
+	"gatekeeper/core/checkpoint"
 	"gatekeeper/core/grant"
 	"gatekeeper/core/source"
 )
@@ -52,6 +53,8 @@ type Record struct {
 	PatchID string
 	// Pending is what to look at once the call has run.
 	Pending *attribute.Pending
+	// Watch is the work that must still be there afterwards.
+	Watch *checkpoint.Watch
 }
 
 // How much of a conversation is remembered.
@@ -154,7 +157,7 @@ func (s *Session) Finish(key string) Record {
 	for _, record := range slices.Backward(s.calls) {
 		if record.Key == key && record.Allowed {
 			finished := *record
-			record.Pending, record.Approved = nil, false
+			record.Pending, record.Watch, record.Approved = nil, nil, false
 			return finished
 		}
 	}

@@ -64,7 +64,6 @@ type historyPage struct {
 
 	wanted, applied historyFilter
 	shown           []*audit.Entry
-	selected        audit.Entry
 
 	list    *widget.List
 	count   *widget.RichText
@@ -146,7 +145,7 @@ func (p *historyPage) show(filter historyFilter, shown []*audit.Entry) {
 }
 
 func (p *historyPage) showDetails(e audit.Entry) {
-	p.selected, p.details.Objects = e, nil
+	p.details.Objects = nil
 	add := func(label, body string) {
 		if body != "" {
 			p.details.Add(labelled(label, paragraph(text.Block(body), theme.ColorNameForeground)))
@@ -158,6 +157,9 @@ func (p *historyPage) showDetails(e audit.Entry) {
 	}
 	for clause := range strings.SplitSeq(strings.TrimPrefix(e.Reason, "it "), "; and it ") {
 		reasons = append(reasons, forms.Headline(clause))
+	}
+	if e.Checkpoint != "" {
+		p.details.Add(margins(4, container.NewHBox(widget.NewButtonWithIcon(lang.T("Restore…"), theme.ContentUndoIcon(), func() { p.openRestore(e.Checkpoint) }))))
 	}
 	add(lang.T("Reason"), strings.Join(reasons, "\n"))
 	add(lang.T("Call"), e.Call)

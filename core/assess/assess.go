@@ -92,7 +92,7 @@ func (a *assessor) assess(e effect.Effect) {
 		a.install(e)
 	case effect.Restore:
 		a.restore(e)
-	case effect.Resurface:
+	case effect.Resurface, effect.Guessed:
 	default:
 		a.unsure("has an effect that Gatekeeper cannot judge")
 	}

@@ -5,9 +5,7 @@ package attribute
 import (
 	"io/fs"
 	"path/filepath"
-	"slices"
 
-	"gatekeeper/core/consequence"
 	"gatekeeper/core/effect"
 	"gatekeeper/core/value"
 	"gatekeeper/core/workspace"
@@ -31,18 +29,16 @@ type expectation struct {
 // Begin looks at the files before an allowed call runs. It returns nil if the call writes none.
 func Begin(space *workspace.Space, steps []effect.Step) *Pending {
 	pending := &Pending{named: map[string]expectation{}, resurfaced: space.Ledger.Resurfaced.Load()}
-	unnamed, resurfaces := false, false
+	unnamed, resurfaces := effect.WritesUnnamed(steps), false
 	for _, step := range steps {
 		switch e := step.Effect.(type) {
 		case effect.Write:
-			unnamed, resurfaces = unnamed || e.Tree || !value.Known(e.Path), resurfaces || e.MovedIn
+			resurfaces = resurfaces || e.MovedIn
 			if value.Known(e.Path) && e.Mode != effect.Attributes {
 				pending.expect(space, e)
 			}
 		case effect.Resurface:
 			resurfaces = true
-		case effect.Stated:
-			unnamed = unnamed || !slices.Contains([]consequence.Kind{consequence.Read, consequence.Edit, consequence.Regenerable, consequence.OwnBranch}, e.Kind)
 		}
 	}
 	if resurfaces {

@@ -34,6 +34,9 @@ func Posted(message, project, home string) *Words {
 	return &Words{own: own, clauses: parse(own), onlyForbids: len(message) > longest, project: project, home: home}
 }
 
+// Own returns the writer's own words, without what they quoted or pasted.
+func (w *Words) Own() string { return w.own }
+
 // placeholder stands for the call's command while the message is parsed again.
 const placeholder = "\uFDD4"
 

@@ -3,6 +3,8 @@
 package effect
 
 import (
+	"slices"
+
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/disk"
 	"gatekeeper/core/value"
@@ -115,6 +117,9 @@ type Restore struct {
 // Resurface brings back work from a stash or a commit. What appears is not the agent's own.
 type Resurface struct{}
 
+// Guessed marks code that passed on a heuristic reading, for which undo must stand ready.
+type Guessed struct{}
+
 // Stated is an effect whose consequence does not depend on the repository.
 type Stated struct{ consequence.Consequence }
 
@@ -128,4 +133,22 @@ func (Push) effect()        {}
 func (Install) effect()     {}
 func (Restore) effect()     {}
 func (Resurface) effect()   {}
+func (Guessed) effect()     {}
 func (Stated) effect()      {}
+
+// WritesUnnamed reports whether a call can change files in the project that its effects do not name.
+func WritesUnnamed(steps []Step) bool {
+	return slices.ContainsFunc(steps, func(step Step) bool {
+		switch e := step.Effect.(type) {
+		case Write:
+			return (e.Tree && (e.Mode != Create || !e.Content.IsNothing())) || !value.Known(e.Path)
+		case Delete:
+			return !value.Known(e.Path)
+		case Stated:
+			return !slices.Contains(withinNamedFiles, e.Kind)
+		}
+		return false
+	})
+}
+
+var withinNamedFiles = []consequence.Kind{consequence.Read, consequence.Edit, consequence.Regenerable, consequence.OwnBranch}

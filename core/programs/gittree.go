@@ -167,7 +167,10 @@ func (g git) dropStashes(all bool) {
 	if g.unlocated("drops a stash") {
 		return
 	}
-	stashes := g.repo.Stashes()
+	var stashes []string
+	for _, stash := range g.repo.Stashes() {
+		stashes = append(stashes, stash.Subject)
+	}
 	if _, ok := g.noted(stashNote); ok {
 		stashes = append([]string{"the work that this command stashes"}, stashes...)
 	}

@@ -9,6 +9,7 @@ import (
 	"gatekeeper/core/code"
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/disk"
+	"gatekeeper/core/effect"
 	"gatekeeper/core/trace"
 	"gatekeeper/core/value"
 	"gatekeeper/core/workspace"
@@ -156,6 +157,9 @@ func (r runner) judgeCode(p program, seen map[string]bool) {
 		r.Causes(consequence.Secret, "hands a secret from the environment to %s", p.name)
 	}
 	reading := p.language.Read(p.source)
+	if p.path == "" || r.Origin.Rewritten {
+		r.Emit(effect.Guessed{})
+	}
 	if reading.Opaque {
 		r.Unreadable("runs %s that is not known until the command runs", p.name)
 	}

@@ -58,7 +58,7 @@ func (f *File) Current() (*Settings, error) {
 }
 
 // Set changes one key, named like "tiers.low", and keeps the file's comments and layout.
-func Set[T ~string | ~bool](f *File, key string, value T) error {
+func Set[T ~string | ~bool | ~int64](f *File, key string, value T) error {
 	f.editing.Lock()
 	defer f.editing.Unlock()
 	path := workspace.Real(f.Path)
@@ -68,7 +68,7 @@ func Set[T ~string | ~bool](f *File, key string, value T) error {
 	}
 	source, err := text.Decode(saved)
 	if err == nil {
-		written, _ := json.Marshal(value) // JSON writes strings and booleans as TOML does
+		written, _ := json.Marshal(value) // JSON writes strings, booleans and integers as TOML does
 		source, err = tomledit.Set(source, strings.Split(key, "."), string(written))
 	}
 	if err == nil {

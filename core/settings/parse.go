@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -60,6 +61,20 @@ func nthIndex(source []byte, part string, n int) int {
 func (s *Settings) prepare() *problem {
 	if s.FormTimeout.Duration <= 0 || s.FormTimeout.Duration > MaxFormTimeout {
 		return &problem{near: "form_timeout", err: errors.New("form_timeout must be above zero and at most 10m")}
+	}
+	const mostMiB, mostDays = 1 << 24, 36_500
+	for key, limit := range map[string][2]int64{
+		"max_file_mib": {s.Undo.MaxFileMiB, 1024}, "max_store_mib": {s.Undo.MaxStoreMiB, mostMiB}, "max_age_days": {s.Undo.MaxAgeDays, mostDays},
+	} {
+		if limit[0] < 1 || limit[0] > limit[1] {
+			return &problem{near: key, err: fmt.Errorf("%s must be from 1 to %d", key, limit[1])}
+		}
+	}
+	if s.Undo.MaxTime.Duration <= 0 || s.Undo.MaxTime.Duration > 5*time.Second {
+		return &problem{near: "max_time", err: errors.New("max_time must be above zero and at most 5s")}
+	}
+	if key, err := s.Reviewer.Check(); err != nil {
+		return &problem{near: key, err: err}
 	}
 	for i, rule := range s.Rules {
 		if (rule.Command == "") == (rule.Tool == "") || rule.Action == "" {

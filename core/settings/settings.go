@@ -8,9 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"gatekeeper/core/checkpoint"
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/disk"
 	"gatekeeper/core/programs"
+	"gatekeeper/core/reviewer"
 	"gatekeeper/core/validate"
 	"gatekeeper/core/verdict"
 	"gatekeeper/core/workspace"
@@ -37,6 +39,9 @@ type Settings struct {
 	Tools    map[string]Tool `toml:"tools"`
 	GitHub   GitHub          `toml:"github"`
 	Packages Packages        `toml:"packages"`
+	Reviewer reviewer.Config `toml:"reviewer"`
+	Telegram Telegram        `toml:"telegram"`
+	Undo     Undo            `toml:"undo"`
 
 	// Table and Declared are Programs and Tools made ready for use.
 	Table    *programs.Table `toml:"-"`
@@ -75,6 +80,27 @@ type Packages struct {
 	DownloadsURL string `toml:"downloads_url"`
 }
 
+// Telegram says whose phone may answer, and after how long.
+type Telegram struct {
+	UserID int64    `toml:"user_id"`
+	Delay  Duration `toml:"delay"`
+	APIURL string   `toml:"api_url"`
+}
+
+// Undo bounds the checkpoints.
+type Undo struct {
+	Enabled     bool     `toml:"enabled"`
+	MaxFileMiB  int64    `toml:"max_file_mib"`
+	MaxStoreMiB int64    `toml:"max_store_mib"`
+	MaxAgeDays  int64    `toml:"max_age_days"`
+	MaxTime     Duration `toml:"max_time"`
+}
+
+// Limits returns the bounds as the store takes them.
+func (u Undo) Limits() checkpoint.Limits {
+	return checkpoint.Limits{File: u.MaxFileMiB << 20, Store: u.MaxStoreMiB << 20, Age: time.Duration(u.MaxAgeDays) * 24 * time.Hour, Time: u.MaxTime.Duration}
+}
+
 // Language is the language of the windows: "auto", "en" or "zh".
 type Language string
 
@@ -108,6 +134,9 @@ func defaults() *Settings {
 		Access:   Access{Default: verdict.Admin},
 		GitHub:   GitHub{Host: "github.com", APIURL: "https://api.github.com"},
 		Packages: Packages{DownloadsURL: "https://api.npmjs.org"},
+		Reviewer: reviewer.Defaults,
+		Telegram: Telegram{Delay: Duration{30 * time.Second}, APIURL: "https://api.telegram.org"},
+		Undo:     Undo{Enabled: true, MaxFileMiB: 50, MaxStoreMiB: 1024, MaxAgeDays: 30, MaxTime: Duration{3 * time.Second}},
 	}
 }
 

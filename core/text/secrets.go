@@ -60,3 +60,15 @@ var secretName = regexp.MustCompile(`(?i)(?:^|_|pg|api|auth)` + secretWord + `(?
 
 // IsSecretName reports whether an environment variable's name says that it holds a secret.
 func IsSecretName(name string) bool { return secretName.MatchString(name) }
+
+// MasksOnlyData reports whether someone who sees only Mask(command) still sees all that it runs.
+// A substitution or a second command could hide in what looks like a secret.
+func MasksOnlyData(command string) bool {
+	shown := Mask(command)
+	for _, syntax := range []string{"$(", "`", ";", "|", "&", ">", "\n"} {
+		if strings.Count(shown, syntax) != strings.Count(command, syntax) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,9 +1,10 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,10 +18,11 @@ import (
 type Repo struct {
 	Root, GitDir, CommonDir string
 
-	space   *Space
-	outputs map[string]gitOutput
-	config  map[string][]string
-	status  *status
+	space        *Space
+	outputs      map[string]gitOutput
+	config       map[string][]string
+	status       *status
+	fingerprints map[dependence]string
 }
 
 type gitOutput struct {
@@ -53,8 +55,20 @@ func pointedTo(file, prefix string) string {
 	return disk.View{}.Resolve(filepath.Dir(file), target, true)
 }
 
-// Git runs a read-only git command at the top of the tree, once per call.
-func (r *Repo) Git(args ...string) (string, error) { return r.run(nil, args) }
+// Git runs a read-only git command at the top of the tree. Its answer must depend on nothing
+// but settings, refs and objects.
+func (r *Repo) Git(args ...string) (string, error) {
+	return r.remembered(onRefs, args, func() (string, error) { return r.run(nil, nil, args) })
+}
+
+// Pipe runs any git command with the given input, and remembers nothing.
+func (r *Repo) Pipe(input io.Reader, args ...string) (string, error) {
+	settings, err := r.filtersOff()
+	if err != nil {
+		return "", err
+	}
+	return r.run(input, settings, args)
+}
 
 // inert turns off each way in which a repository's settings make git start a program.
 var inert = []string{
@@ -62,11 +76,7 @@ var inert = []string{
 	"log.showSignature=false", "protocol.allow=never", "gc.auto=0", "maintenance.auto=false",
 }
 
-func (r *Repo) run(settings, args []string) (string, error) {
-	key := strings.Join(args, "\x00")
-	if earlier, ok := r.outputs[key]; ok {
-		return earlier.text, earlier.err
-	}
+func (r *Repo) run(input io.Reader, settings, args []string) (string, error) {
 	command := exec.CommandContext(r.space.Context, "git", args...)
 	command.Dir, command.WaitDelay = r.Root, time.Second
 	command.Env = []string{
@@ -82,34 +92,48 @@ func (r *Repo) run(settings, args []string) (string, error) {
 			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[:cut]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[cut+1:]))
 	}
 	command.Env = append(command.Env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings)))
-	var stderr bytes.Buffer
-	command.Stderr = &stderr
-	stdout, err := command.Output()
+	var stdout, stderr boundedText
+	command.Stdin, command.Stdout, command.Stderr = input, &stdout, &stderr
+	err := command.Run()
 	if err != nil {
 		firstLine, _, _ := strings.Cut(stderr.String(), "\n")
 		err = fmt.Errorf("git %s: %s: %w", args[0], firstLine, err)
 	}
-	r.outputs[key] = gitOutput{string(stdout), err}
-	return string(stdout), err
+	return stdout.String(), err
 }
 
-// GitOnFiles is Git for commands that read the working tree, where content filters would run.
-func (r *Repo) GitOnFiles(args ...string) (string, error) {
-	if err := r.loadConfig(); err != nil {
-		return "", err
+// boundedText takes git's output, up to a limit.
+type boundedText struct{ strings.Builder }
+
+func (b *boundedText) Write(data []byte) (int, error) {
+	const limit = 128 << 20
+	if b.Len()+len(data) > limit {
+		return 0, errors.New("too much output")
 	}
+	return b.Builder.Write(data)
+}
+
+// GitOnFiles is Git for commands that read the working tree. Their answers last for this call only.
+func (r *Repo) GitOnFiles(args ...string) (string, error) {
+	return r.remembered(onFiles, args, func() (string, error) { return r.Pipe(nil, args...) })
+}
+
+// filtersOff returns the settings that keep every content filter from running.
+func (r *Repo) filtersOff() ([]string, error) {
 	var settings []string
+	err := r.loadConfig()
 	for key := range r.config {
 		if strings.HasPrefix(key, "filter.") {
 			driver := key[:strings.LastIndex(key, ".")]
 			settings = append(settings, driver+".clean=", driver+".smudge=", driver+".process=", driver+".required=false")
 		}
 	}
-	return r.run(settings, args)
+	return settings, err
 }
 
 func (r *Repo) loadConfig() error {
-	listing, err := r.Git("config", "--list", "-z")
+	args := []string{"config", "--list", "-z"}
+	listing, err := r.remembered(onSettings, args, func() (string, error) { return r.run(nil, nil, args) })
 	if err != nil || r.config != nil {
 		return err
 	}

@@ -17,7 +17,11 @@ func (r *Repo) Branch() string {
 
 // Commit resolves a revision, or returns "".
 func (r *Repo) Commit(revision string) string {
-	id, _ := r.Git("rev-parse", "-q", "--verify", "--end-of-options", revision+"^{commit}") // fails when there is none
+	ask := r.Git
+	if strings.Contains(revision, "_HEAD") || strings.Contains(revision, "@{") { // these lie outside the refs
+		ask = r.GitOnFiles
+	}
+	id, _ := ask("rev-parse", "-q", "--verify", "--end-of-options", revision+"^{commit}") // fails when there is none
 	return strings.TrimSpace(id)
 }
 
@@ -30,19 +34,21 @@ func (r *Repo) Refs(prefix string) []string {
 // HasRef reports whether a ref with this full name exists.
 func (r *Repo) HasRef(ref string) bool { return slices.Contains(r.Refs(ref), ref) }
 
-// Stashes lists the subjects of the stashes, newest first.
-func (r *Repo) Stashes() []string {
-	log := disk.Head(filepath.Join(r.CommonDir, "logs/refs/stash"), disk.MaxFile)
-	var subjects []string
-	for _, line := range slices.Backward(lines(log)) {
-		if _, subject, ok := strings.Cut(line, "\t"); ok {
-			subjects = append(subjects, subject)
-		}
+// Stash is one entry of the stash list.
+type Stash struct{ Commit, Subject string }
+
+// Stashes lists the stashes, newest first.
+func (r *Repo) Stashes() []Stash {
+	if !r.HasRef("refs/stash") {
+		return nil
 	}
-	if len(subjects) == 0 && r.HasRef("refs/stash") {
-		return []string{"stash"}
+	listing, _ := r.GitOnFiles("log", "--walk-reflogs", "--no-patch", "--format=%H %gs", "refs/stash", "--") // the ref alone then stands for them
+	var stashes []Stash
+	for _, line := range lines(cmp.Or(listing, r.Commit("refs/stash")+" stash")) {
+		commit, subject, _ := strings.Cut(line, " ")
+		stashes = append(stashes, Stash{commit, subject})
 	}
-	return subjects
+	return stashes
 }
 
 // Stranded lists the subjects of the commits on ref that nothing would reach once the dropped

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -33,21 +32,6 @@ type Authorship struct {
 type record struct {
 	Authorship
 	stamp Stamp
-}
-
-// Stamp changes whenever a file does. The zero Stamp means that there is no file.
-type Stamp struct{ size, modified int64 }
-
-// StampOf stamps the file at path.
-func StampOf(path string) Stamp {
-	info, err := os.Lstat(path)
-	switch {
-	case err != nil:
-		return Stamp{}
-	case info.IsDir():
-		return Stamp{size: -1}
-	}
-	return Stamp{info.Size(), info.ModTime().UnixNano()}
 }
 
 // Promise is a write that was allowed, and may not have happened yet.

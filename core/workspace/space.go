@@ -1,5 +1,5 @@
 // Package workspace gathers facts about the project and the machine around it.
-// Each fact is looked up when first needed and kept for one call only.
+// Each fact is looked up when first needed. None about the working tree outlives its call.
 package workspace
 
 import (
@@ -38,6 +38,8 @@ type Space struct {
 	Temp   []string
 	Gate   Gate
 	Ledger *Ledger
+	// Cache, if set, keeps git's answers between calls for as long as they cannot have changed.
+	Cache *Cache
 	// Context bounds every git command.
 	Context context.Context
 

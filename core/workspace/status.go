@@ -35,6 +35,8 @@ func (s State) Tracked() bool { return s == Modified || s == Staged || s == Conf
 type File struct {
 	Path  string
 	State State
+	// AlsoStaged is set when the index holds a version that is in neither the last commit nor the file.
+	AlsoStaged bool
 }
 
 // MaxWalk is the most entries that one look through a folder visits.
@@ -58,7 +60,7 @@ func (r *Repo) loadStatus() *status {
 	r.status = &status{err: err}
 	for _, line := range splitNUL(listing) {
 		if state := stateOf(line[0], line[1]); state != "" {
-			r.status.files = append(r.status.files, File{filepath.Join(r.Root, line[3:]), state})
+			r.status.files = append(r.status.files, File{filepath.Join(r.Root, line[3:]), state, state.Tracked() && state != Conflicted && line[0] != ' ' && line[1] != ' '})
 		}
 	}
 	slices.SortStableFunc(r.status.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
@@ -88,7 +90,7 @@ func (s *status) under(path string) []File {
 	}
 	for dir := path; dir != "/"; dir = filepath.Dir(dir) {
 		if at, ok := find(dir); ok {
-			return []File{{path, s.files[at].State}}
+			return []File{{path, s.files[at].State, s.files[at].AlsoStaged}}
 		}
 	}
 	start, _ := find(path + "/")
@@ -119,24 +121,34 @@ func (r *Repo) ListFiles(dir string, args ...string) ([]string, error) {
 
 // hidden lists what status leaves out under path: submodules, and files that git was told not to check.
 func (r *Repo) hidden(path string) ([]File, error) {
-	listing, err := r.Git("ls-files", "-z", "-v", "--stage")
+	args := []string{"ls-files", "-z", "-v", "--stage"}
+	listing, err := r.remembered(onIndex, args, func() (string, error) {
+		all, err := r.run(nil, nil, args)
+		var unusual strings.Builder
+		for line := range strings.SplitSeq(all, "\x00") {
+			if line != "" && line[0] != 'M' && (line[0] != 'H' || strings.HasPrefix(line, "H 160000")) {
+				unusual.WriteString(line + "\x00")
+			}
+		}
+		return unusual.String(), err
+	})
 	var files []File
 	relative := strings.TrimPrefix(path[len(r.Root):], "/")
-	for line := range strings.SplitSeq(listing, "\x00") {
-		if line == "" || (line[0] == 'H' && !strings.HasPrefix(line, "H 160000")) || line[0] == 'M' {
-			continue
-		}
+	for _, line := range splitNUL(listing) {
 		details, name, _ := strings.Cut(line, "\t")
 		if relative != "" && !disk.Within(name, relative) {
 			continue
 		}
 		full := filepath.Join(r.Root, name)
+		if StampOf(full) == (Stamp{}) { // left out by a sparse checkout
+			continue
+		}
 		if inner := r.space.Repo(full); inner != r {
 			innerFiles, innerErr := r.space.Survey(full)
 			files, err = append(files, innerFiles...), errors.Join(err, innerErr)
-		} else if id, hashErr := r.Git("hash-object", "--no-filters", "--", name); hashErr == nil &&
+		} else if id, hashErr := r.GitOnFiles("hash-object", "--no-filters", "--", name); hashErr == nil &&
 			!strings.Contains(details, strings.TrimSpace(id)) {
-			files = append(files, File{full, Modified})
+			files = append(files, File{Path: full, State: Modified})
 		}
 	}
 	return files, err
@@ -153,7 +165,7 @@ func (s *Space) Survey(path string) ([]File, error) {
 	}
 	root := s.RootOf(path)
 	if repo == nil {
-		return surveyFolder(root, File{path, Untracked}, true)
+		return surveyFolder(root, File{Path: path, State: Untracked}, true)
 	}
 	unclean, err := repo.Unclean(path)
 	if err != nil {
@@ -186,7 +198,7 @@ func surveyFolder(root string, top File, mayBeOutput bool) ([]File, error) {
 			return err
 		case inCacheFolder(relative) || (inOutput && strings.Count(path[len(top.Path):], "/") > outputDepth):
 			if path == top.Path {
-				files = append(files, File{path, Rebuildable})
+				files = append(files, File{Path: path, State: Rebuildable})
 			}
 			if entry.IsDir() {
 				return fs.SkipDir
@@ -194,18 +206,18 @@ func surveyFolder(root string, top File, mayBeOutput bool) ([]File, error) {
 		case visited > MaxWalk:
 			return ErrTooManyFiles
 		case entry.IsDir() && entry.Name() == ".git":
-			files = append(files, File{path, top.State})
+			files = append(files, File{Path: path, State: top.State})
 			return fs.SkipDir
 		case entry.IsDir():
 			if inOutput && path == top.Path {
-				files = append(files, File{path, Rebuildable})
+				files = append(files, File{Path: path, State: Rebuildable})
 			}
 		case isByproduct(path, top.State == Precious) || (inOutput && !isKeepsake(path)):
 			if path == top.Path {
-				files = append(files, File{path, Rebuildable})
+				files = append(files, File{Path: path, State: Rebuildable})
 			}
 		default:
-			files = append(files, File{path, top.State})
+			files = append(files, File{Path: path, State: top.State})
 		}
 		return nil
 	})

@@ -1,0 +1,85 @@
+package gate
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"gatekeeper/core/effect"
+	"gatekeeper/core/grant"
+	"gatekeeper/core/reviewer"
+	"gatekeeper/core/text"
+	"gatekeeper/core/verdict"
+	"gatekeeper/core/workspace"
+)
+
+// SetReviewerKey supplies the reviewer's key from the keyring.
+func (g *Gate) SetReviewerKey(key string) { g.reviewerKey.Store(&key) }
+
+// ReviewerConfig returns the reviewer's settings with the app's environment applied.
+func (g *Gate) ReviewerConfig() reviewer.Config {
+	config := g.CurrentSettings().Reviewer
+	if key := g.reviewerKey.Load(); key != nil {
+		config.Key = *key
+	}
+	config, err := config.WithEnvironment(os.Getenv)
+	g.Report(err)
+	return config
+}
+
+// HasReviewer reports whether a reviewer model is set up.
+func (g *Gate) HasReviewer() bool { return g.ReviewerConfig().Provider != "" }
+
+// isPrivate reports whether the call's text holds secrets that masking would not find.
+func (r *request) isPrivate() bool {
+	return r.space.HoldsKnownSecret(text.Mask(r.event.Call.Text())) || slices.ContainsFunc(r.analysis.Steps, func(step effect.Step) bool {
+		write, ok := step.Effect.(effect.Write)
+		return ok && (workspace.LooksSecret(write.Path) || r.space.IsSecret(write.Path))
+	})
+}
+
+// review asks the reviewer. It reports false, leaving its doubt for the form, if a human must decide.
+func (h *hearing) review(ctx context.Context) (ruling, bool) {
+	defer func(started time.Time) { h.waited += time.Since(started) }(time.Now())
+	config := h.ReviewerConfig()
+	opinion := reviewer.Opinion{Finding: reviewer.ForHuman, Reason: "the call holds secrets, so it was not sent to the reviewer"}
+	if config.Provider != "" && !h.private {
+		opinion = h.Reviewer.Review(ctx, config, h.reviewerCase())
+	}
+	h.opinion = &opinion
+	result := ruling{by: "reviewer"}
+	switch opinion.Decision(config) {
+	case verdict.Allow:
+		result.allowed, result.outcome = true, "the reviewer let it through: "+opinion.Reason
+	case verdict.Deny:
+		result.outcome = "the reviewer stopped it: " + opinion.Reason
+	default:
+		return result, false
+	}
+	return result, true
+}
+
+func (h *hearing) reviewerCase() reviewer.Case {
+	c := reviewer.Case{
+		Tool: h.event.Call.Tool, Call: h.event.Call.Text(), Dir: h.ShowPath(h.event.Dir), Open: h.verdict.Open, Facts: h.analysis.Facts, Source: h.source,
+	}
+	add := func(to *[]string, said string) {
+		if !h.space.HoldsKnownSecret(said) {
+			*to = append(*to, said)
+		}
+	}
+	// Only the developer's own words: what they pasted may be a tool's output, or someone else's wishes.
+	for _, prompt := range h.session.Prompts() {
+		add(&c.Prompts, prompt.Words.Own())
+	}
+	for _, g := range h.Grants.All() {
+		if g.Kind == grant.Intent && g.Holds(h.session.Scope(), h.Now()) {
+			add(&c.Prompts, g.Text)
+		}
+	}
+	for _, record := range h.session.Records() {
+		add(&c.Recent, map[bool]string{true: "ran: ", false: "refused: "}[record.Allowed]+record.Summary)
+	}
+	return c
+}

@@ -1,0 +1,77 @@
+package window
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"gatekeeper/app/lang"
+	"gatekeeper/core/text"
+)
+
+// RestoreTitle is the title of the window that restores a checkpoint.
+const RestoreTitle = "Gatekeeper undo"
+
+// openRestore shows what differs from a checkpoint, and offers to put it back. The disk work is done off Fyne's thread.
+func (m *Main) openRestore(id string) {
+	w, store := m.app.NewWindow(RestoreTitle), m.controls.Checkpoints
+	list, confirm := paragraph("…", theme.ColorNameForeground), widget.NewButton(lang.T("Restore"), nil)
+	confirm.Importance = widget.HighImportance
+	confirm.Disable()
+	show := func(lines string, err error) {
+		fyne.Do(func() {
+			if setText(list, text.Block(lines), theme.ColorNameForeground); err != nil {
+				setText(list, text.Block(strings.TrimSpace(lines+"\n"+err.Error())), theme.ColorNameError)
+			}
+		})
+	}
+	w.SetContent(margins(8, container.NewBorder(
+		paragraph(lang.T("These go back to how they were before this call. What they hold now is saved first."), colourMuted),
+		container.NewHBox(layout.NewSpacer(), column(110, widget.NewButton(lang.T("Close"), w.Close)), column(110, confirm)), nil, nil, container.NewVScroll(list))))
+	w.Resize(fyne.NewSize(560, 340))
+	w.CenterOnScreen()
+	w.Show()
+	go func() {
+		c, err := store.Load(id)
+		if err != nil {
+			show("", err)
+			return
+		}
+		space := m.controls.Space(context.Background(), string(c.Project))
+		items := store.Differing(space, c.Items)
+		if len(items) == 0 {
+			show(lang.T("Nothing differs from the checkpoint."), nil)
+			return
+		}
+		const most = 200
+		var lines []string
+		for _, item := range items[:min(len(items), most)] {
+			lines = append(lines, text.Line(item.Label(space.Show))+" · "+lang.T(string(store.Compare(space, item))))
+		}
+		if len(items) > most {
+			lines = append(lines, fmt.Sprintf(lang.T("(and %d more)"), len(items)-most))
+		}
+		show(strings.Join(lines, "\n"), nil)
+		restore := func() {
+			result, err := store.Restore(space.Afresh(context.Background()), items, m.controls.Now())
+			var labels []string
+			for _, item := range result.Items {
+				labels = append(labels, item.Label(space.Show))
+			}
+			show(fmt.Sprintf(lang.T("Restored: %s"), text.Line(text.List(labels))), err)
+		}
+		fyne.Do(func() {
+			confirm.OnTapped = func() {
+				confirm.Disable()
+				go restore()
+			}
+			confirm.Enable()
+		})
+	}()
+}

@@ -1,0 +1,185 @@
+package checkpoint
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
+	"gatekeeper/core/effect"
+	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
+)
+
+// Plan is what to save before a call.
+type Plan struct {
+	// Files has those that the call names first, since time may run out.
+	Files []workspace.File
+	// Tips are branches and stashes, each without its Object.
+	Tips []Item
+	// Edited lists the developer's unfinished files that the call may change without a question.
+	Edited []string
+	// Guessed is set when code passed on a heuristic reading.
+	Guessed bool
+	// Fault says why the lists may be incomplete.
+	Fault error
+
+	space  *workspace.Space
+	listed map[string]bool
+	// named counts the Files that the call names.
+	named int
+}
+
+// IsEmpty reports whether there is nothing to save.
+func (p *Plan) IsEmpty() bool { return len(p.Files)+len(p.Tips) == 0 }
+
+// PlanFor works out what a call puts at risk. A call that only reads puts nothing.
+func PlanFor(space *workspace.Space, steps []effect.Step) *Plan {
+	p := &Plan{space: space, listed: map[string]bool{}}
+	for _, step := range steps {
+		p.addStep(step.Effect)
+	}
+	p.named = len(p.Files)
+	// A session in the home has not made all of the home its project.
+	if effect.WritesUnnamed(steps) && !disk.Within(space.Home, space.Project) {
+		p.addPath(space.Project)
+	}
+	return p
+}
+
+func (p *Plan) addStep(e effect.Effect) {
+	switch e := e.(type) {
+	case effect.Write:
+		if e.Mode == effect.Create || (e.Tree && p.space.ZoneOf(e.Path) != workspace.InProject && e.Mode != effect.Replace) {
+			return
+		}
+		for _, file := range p.addPath(e.Path) {
+			if e.Mode == effect.Modify && !p.space.Ledger.Authorship(file.Path).Owned && (!e.Tree || file.State != workspace.Precious) {
+				p.Edited = append(p.Edited, file.Path)
+			}
+		}
+	case effect.Delete:
+		p.addPath(e.Path)
+		for _, repo := range []*workspace.Repo{p.space.Repo(e.Path), p.space.Repo(p.space.Project)} {
+			if repo != nil && disk.Within(repo.CommonDir, e.Path) && p.space.ZoneOf(repo.Root) != workspace.Temporary {
+				p.addBranches(repo, repo.Refs("refs/heads/"))
+				p.addStashes(repo)
+			}
+		}
+	case effect.Discard:
+		for _, path := range e.Paths {
+			files, err := e.Repo.Unclean(path)
+			p.add(slices.DeleteFunc(slices.Clone(files), func(f workspace.File) bool { return !slices.Contains(e.States, f.State) }), err)
+		}
+	case effect.DropRefs:
+		p.addBranches(e.Repo, e.Refs)
+	case effect.DropStashes:
+		p.addStashes(e.Repo)
+	case effect.Guessed:
+		p.Guessed = true
+	case effect.Stated:
+		// Expiring the reflog takes the stashes with it.
+		if repo := p.space.Repo(p.space.Project); e.Kind == consequence.WorkLoss && repo != nil {
+			p.addStashes(repo)
+		}
+	}
+}
+
+// addPath adds what git could not bring back at or under path, and returns it.
+func (p *Plan) addPath(path string) []workspace.File {
+	zone, repo := p.space.ZoneOf(path), p.space.Repo(path)
+	switch {
+	case !value.Known(path) || p.space.IsGateFile(path) || disk.Within(path, "/dev") || disk.Within(path, "/proc"):
+		return nil
+	case zone == workspace.Temporary && disk.Within(p.space.Project, path):
+		return p.add(p.space.Survey(p.space.Project))
+	case zone == workspace.Temporary:
+		return nil
+	case repo != nil && (zone == workspace.InProject || repo.Root == path) && !disk.Within(path, repo.CommonDir):
+		return p.add(p.space.Survey(path))
+	case repo != nil && path == repo.CommonDir:
+		return p.add(allFiles(path + "/config"))
+	case repo == nil && zone == workspace.InProject:
+		return p.add(p.space.Survey(path))
+	}
+	return p.add(allFiles(path))
+}
+
+func allFiles(top string) ([]workspace.File, error) {
+	var files []workspace.File
+	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case len(files) > workspace.MaxWalk:
+			return workspace.ErrTooManyFiles
+		case !entry.IsDir():
+			files = append(files, workspace.File{Path: path, State: workspace.Untracked})
+		case workspace.IsCacheFolder(entry.Name()):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return files, err
+}
+
+func (p *Plan) add(files []workspace.File, err error) []workspace.File {
+	p.Fault = errors.Join(p.Fault, err)
+	files = slices.DeleteFunc(files, func(f workspace.File) bool { return f.State == workspace.Rebuildable || p.space.IsGateFile(f.Path) })
+	for _, file := range files {
+		if !p.listed[file.Path] {
+			p.listed[file.Path], p.Files = true, append(p.Files, file)
+		}
+	}
+	return files
+}
+
+func (p *Plan) addTip(tip Item) {
+	if tip.Commit != "" && !slices.Contains(p.Tips, tip) {
+		p.Tips = append(p.Tips, tip)
+	}
+}
+
+func (p *Plan) addBranches(repo *workspace.Repo, refs []string) {
+	for _, ref := range refs {
+		name := strings.TrimPrefix(ref, "refs/heads/")
+		p.addTip(Item{Kind: Branch, Path: Path(repo.Root), Name: name, Commit: repo.Commit(ref), Current: name == repo.Branch()})
+	}
+}
+
+func (p *Plan) addStashes(repo *workspace.Repo) {
+	for _, stash := range slices.Backward(repo.Stashes()) {
+		p.addTip(Item{Kind: Stash, Path: Path(repo.Root), Name: stash.Subject, Commit: stash.Commit})
+	}
+}
+
+// maxUnnamedPrecious is the size of the largest ignored file that is saved although the call does not name it.
+const maxUnnamedPrecious = 5 << 20
+
+func (p *Plan) limitFor(index int, limits Limits) int64 {
+	if index >= p.named && p.Files[index].State == workspace.Precious {
+		return min(limits.File, maxUnnamedPrecious)
+	}
+	return limits.File
+}
+
+// TooBig lists the files that the call names and that would not be saved.
+func (p *Plan) TooBig(limits Limits) []string {
+	var paths []string
+	room := limits.Store / 2
+	for _, file := range p.Files[:p.named] {
+		if size := workspace.StampOf(file.Path).Size; size > limits.File || size > room {
+			paths = append(paths, file.Path)
+		} else {
+			room -= size
+		}
+	}
+	return paths
+}
+
+// Names reports whether the plan saves a file or, for a folder, anything in it.
+func (p *Plan) Names(path string) bool {
+	return slices.ContainsFunc(p.Files, func(f workspace.File) bool { return disk.Within(f.Path, path) })
+}

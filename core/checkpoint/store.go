@@ -1,0 +1,145 @@
+package checkpoint
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"gatekeeper/core/workspace"
+)
+
+// formatVersion is the version of the store's layout and of each checkpoint.
+const formatVersion = 1
+
+// Store is a folder of checkpoints. It is safe for concurrent use, also by several processes.
+type Store struct {
+	dir     string
+	objects objects
+	// turn is held by the goroutine that may change the store and the fields below.
+	turn chan struct{}
+
+	// known holds the object of each file as it was last saved, so that an unchanged file is not read again.
+	known map[Path]knownFile
+	// newest holds each project's last checkpoint, which serves again while nothing changes.
+	newest map[Path]*Checkpoint
+	// size and count are those of the whole store, as of tidied plus what this process added since.
+	size   int64
+	count  int
+	tidied time.Time
+	lastID int64
+}
+
+type knownFile struct {
+	stamp  workspace.Stamp
+	object string
+}
+
+// NewStore returns the store in dir. Nothing is made until the first checkpoint.
+func NewStore(dir string) *Store {
+	return &Store{dir: dir, objects: objects(filepath.Join(dir, "objects.git")), turn: make(chan struct{}, 1), known: map[Path]knownFile{}, newest: map[Path]*Checkpoint{}}
+}
+
+func (s *Store) manifests() string { return filepath.Join(s.dir, "checkpoints") }
+
+func (s *Store) manifest(id string) string { return filepath.Join(s.manifests(), id+".json") }
+
+// lock waits for the right to change the store, and makes the store if there is none.
+func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	shared := flock.New(filepath.Join(s.dir, "lock"))
+	unlock = func() {
+		_ = shared.Close()
+		<-s.turn
+	}
+	if err = s.prepare(); err == nil {
+		_, err = shared.TryLockContext(ctx, 5*time.Millisecond)
+	}
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+func (s *Store) prepare() error {
+	version, err := os.ReadFile(filepath.Join(s.dir, "version"))
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(version) == 0) {
+		s.forget()
+		if err := errors.Join(os.MkdirAll(s.manifests(), 0o700), s.objects.create()); err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(s.dir, "version"), fmt.Appendln(nil, formatVersion), 0o600)
+	}
+	if err == nil && strings.TrimSpace(string(version)) != fmt.Sprint(formatVersion) {
+		err = fmt.Errorf("%s has format %q, which this version cannot write", s.dir, strings.TrimSpace(string(version)))
+	}
+	return err
+}
+
+// forget drops what is remembered about objects, some of which may be gone.
+func (s *Store) forget() {
+	clear(s.known)
+	clear(s.newest)
+}
+
+func (s *Store) write(c *Checkpoint) (int64, error) {
+	encoded, err := json.Marshal(c)
+	if err != nil {
+		return 0, err
+	}
+	return onDisk(int64(len(encoded))), replace(s.manifests(), func(temp io.Writer) (string, error) {
+		_, err := temp.Write(encoded)
+		return s.manifest(c.ID), err
+	})
+}
+
+// IDs lists the checkpoints, oldest first.
+func (s *Store) IDs() []string {
+	entries, _ := os.ReadDir(s.manifests()) // a store that is not there yet has none
+	var ids []string
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Load reads one checkpoint.
+func (s *Store) Load(id string) (*Checkpoint, error) {
+	encoded, err := os.ReadFile(s.manifest(filepath.Base(id)))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no checkpoint %q", id)
+	} else if err != nil {
+		return nil, err
+	}
+	c := &Checkpoint{}
+	if json.Unmarshal(encoded, c) != nil || c.Version != formatVersion || c.ID != id ||
+		slices.ContainsFunc(c.Items, func(item Item) bool { return !objectID.MatchString(item.Object) || !filepath.IsAbs(string(item.Path)) }) {
+		return nil, fmt.Errorf("checkpoint %s is damaged", id)
+	}
+	return c, nil
+}
+
+// NewestFirst yields every checkpoint that can be read.
+func (s *Store) NewestFirst(yield func(*Checkpoint) bool) {
+	for _, id := range slices.Backward(s.IDs()) {
+		if c, err := s.Load(id); err == nil && !yield(c) {
+			return
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package workspace
+
+import (
+	"os"
+	"time"
+)
+
+// Stamp changes whenever a file does. The zero Stamp means that there is no file.
+type Stamp struct{ Size, modified, changed int64 }
+
+// StampOf stamps the file at path. All folders have the same stamp.
+func StampOf(path string) Stamp {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return Stamp{}
+	case info.IsDir():
+		return Stamp{Size: -1}
+	}
+	return StampFrom(info)
+}
+
+// StampFrom stamps a file that has been looked at already.
+func StampFrom(info os.FileInfo) Stamp {
+	return Stamp{info.Size(), info.ModTime().UnixNano(), changeTime(info)}
+}
+
+// Settled reports whether any further write is sure to change the stamp. File times move in ticks.
+func (s Stamp) Settled() bool {
+	tick := 25 * time.Millisecond
+	if s.changed%int64(time.Second) == 0 {
+		tick = 2 * time.Second
+	}
+	return time.Since(time.Unix(0, s.changed)) > tick
+}
+
+// IsRenamed reports whether two stamps can be those of one file before and after a rename.
+func (s Stamp) IsRenamed(other Stamp) bool {
+	return s.Size == other.Size && s.modified == other.modified
+}

@@ -1,0 +1,9 @@
+package workspace
+
+import (
+	"os"
+	"syscall"
+)
+
+// changeTime is the one time of a file that a program cannot set back.
+func changeTime(info os.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Ctim.Nano() }
