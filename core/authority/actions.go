@@ -77,7 +77,7 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 			return slices.Contains(direct, c.Place+"/"+object) || (slices.Contains(direct, object) && (slices.Contains(cl.rest, c.Place) || vocab("remote").inAny(cl.rest)))
 		}
 		if object == "stash" || object == "stashes" {
-			return isDirect || slices.Equal(direct, []string{"stashes"}) || (cl.verb == "clear" && slices.Equal(direct, []string{"stash"}))
+			return isDirect || (len(direct) == 1 && strings.HasPrefix(direct[0], "stash@{") && strings.Contains(c.Origin.Command, direct[0])) || slices.Equal(direct, []string{"stashes"}) || (cl.verb == "clear" && slices.Equal(direct, []string{"stash"}))
 		}
 		return isDirect && cl.verb != "clear"
 	case consequence.Discard, consequence.Overwrite:

@@ -24,7 +24,7 @@ var (
 	fillers = vocab(`the a an my our this that these those both all old stale unused obsolete entire whole local untracked file files folder folders directory dir branch branches
 		package packages crate crates gem gems module library libraries dependency dependencies dev latest please now too again completely entirely permanently first environment`)
 	// boundaries end the direct object of a verb.
-	boundaries = vocab(`in into from to onto on of for with as at inside under by using via so because since which about before against when`)
+	boundaries = vocab(`in into from to onto on of for with as at inside under by using via so because since which about before against when titled called named`)
 	joiners    = vocab(`, ; and then but or : & — – except instead rather`)
 	keepers    = vocab(`keep leave preserve spare except`)
 

@@ -2,6 +2,7 @@ package code
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"gatekeeper/core/text"
@@ -16,7 +17,12 @@ var (
 )
 
 // ReadAwk finds the commands that an awk program runs and the files that it opens.
-func ReadAwk(source string) Reading {
+// variables are those given with -v, as name=value.
+func ReadAwk(source string, variables []string) Reading {
+	for _, variable := range variables {
+		name, setting, _ := strings.Cut(variable, "=")
+		source += "\n" + name + "=" + strconv.Quote(setting)
+	}
 	e := newEvaluator(awkSyntax.skeleton(source))
 	var reading Reading
 	add := func(act Act, call, expression string) {

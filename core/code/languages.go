@@ -44,11 +44,13 @@ var Python = &Language{
 }
 
 var (
-	formatPrefix  = regexp.MustCompile(`(?i)(?:f|fr)$`)
-	pythonImport  = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^\n;]+)`)
-	pythonName    = regexp.MustCompile(`(?:\bdef\s+|\.)?\b[A-Za-z_]\w*`)
-	pathMethod    = regexp.MustCompile(`(\w*\)?)\.(open|rename)\(`)
-	moduleOpens   = regexp.MustCompile(`^(?:io|codecs|os|gzip|builtins)\.`)
+	formatPrefix = regexp.MustCompile(`(?i)(?:f|fr)$`)
+	pythonImport = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^\n;]+)`)
+	pythonName   = regexp.MustCompile(`(?:\bdef\s+|\.)?\b[A-Za-z_]\w*`)
+	pathMethod   = regexp.MustCompile(`(\w*\)?)\.(open|rename)\(`)
+	moduleOpens  = regexp.MustCompile(`^(?:io|codecs|os|gzip|builtins)\.`)
+	// pathReplace has one argument, where the method of strings has two.
+	pathReplace   = regexp.MustCompile(`(\)|\w)\.replace\(([^(),=\n]+|\w+\([^(),\n]*\))\)`)
 	osUnlink      = regexp.MustCompile(`\b(os|shutil)\.(?:unlink|(rmtree))\(`)
 	starredModule = regexp.MustCompile(`^(?:os|shutil|subprocess)$`)
 )
@@ -82,6 +84,7 @@ func qualifyImports(s *skeleton) {
 		return name
 	})
 	// The method rules must not see a module's function as a method of the module.
+	s.code = pathReplace.ReplaceAllString(s.code, "$1.rename($2)")
 	s.code = osUnlink.ReplaceAllString(s.code, "os.remove(")
 	s.code = pathMethod.ReplaceAllStringFunc(s.code, func(call string) string {
 		if moduleOpens.MatchString(call) {
@@ -168,6 +171,6 @@ var Scripting = &Language{
 	rules: []rule{
 		calls(Evaluates, "`"+`|%x[({\[]|\b(?:system|exec|spawn|fork|kill|eval|qx|popen\w*|shell_exec|passthru|proc_open|syscall|instance_eval|send`+
 			`|unlink|rmdir|rmtree|remove_tree|rename|truncate|chmod|symlink|open|sysopen|fopen|file_put_contents|file_get_contents|readfile|copy`+
-			`|FileUtils|Open3|Socket|socket|curl_exec|getenv|LWP|HTTP|ENV|Pathname)\b\s*(?:[^\s\w/|]|\s\S|$)|\b(?:File|Dir|IO)\.|::(?:Path|Copy|Slurp)|/[a-z]*ee[a-z]*\s*(?:;|$)`),
+			`|FileUtils|Open3|Socket|socket|curl_exec|getenv|LWP|HTTP|ENV|Pathname)\b\s*(?:[^\s\w/|]|\s\S|$)|\b(?:File|Dir|IO)\.|::(?:Path|Copy|Slurp)|\brequire un\b|/[a-z]*ee[a-z]*\s*(?:;|$)`),
 	},
 }

@@ -57,6 +57,8 @@ type Reading struct {
 	Signs []Sign
 	// Literals are the program's strings, which may be the paths that a sign could not name.
 	Literals []string
+	// Arguments are the known strings that it hands to any call that could open them.
+	Arguments []string
 	// Opaque is set when part of the code itself, not just of a string, is not known.
 	Opaque bool
 }
@@ -109,9 +111,47 @@ func (l *Language) Read(source string) Reading {
 			}
 		}
 	}
+	e.readCalls(&reading)
 	slices.SortStableFunc(reading.Signs, func(a, b Sign) int { return cmp.Compare(a.offset, b.offset) })
 	return reading
 }
+
+var (
+	anyCall = regexp.MustCompile(`\b(\w+)\(`)
+	// nameOnly calls never show a file's content.
+	nameOnly     = regexp.MustCompile(`(?i)dotenv|exist|^(?:print|log|is_?\w+|\w*stat\w*|access\w*|config|Path|join|resolve|expanduser|\w*with|includes|append|push|add|startsWith|loadEnvFile)$`)
+	modeArgument = regexp.MustCompile(`^(?:\w*mode\s*=\s*)?("\d+")$`)
+	pathArgument = regexp.MustCompile(`^(?:\w+\s*=\s*)?(.*)$`)
+)
+
+// readCalls looks at every call, of whatever library, for the paths that it is given and for a mode that truncates one.
+func (e *evaluator) readCalls(reading *Reading) {
+	for _, match := range anyCall.FindAllStringSubmatchIndex(e.code, maxSigns) {
+		name := e.code[match[2]:match[3]]
+		args, _ := e.argumentsAt(match[3])
+		if nameOnly.MatchString(name) || strings.Contains(name, "open") || len(args) == 0 {
+			continue
+		}
+		path := e.text(pathArgument.ReplaceAllString(args[0], "$1"))
+		if !value.Known(path) {
+			continue
+		}
+		reading.Arguments = append(reading.Arguments, path)
+		if slices.ContainsFunc(args[1:], func(arg string) bool {
+			mode := modeArgument.FindStringSubmatch(arg)
+			return mode != nil && slices.Contains([]string{"w", "wb", "w+"}, e.text(mode[1])) && strings.Contains(path, ".")
+		}) {
+			reading.Signs = append(reading.Signs, Sign{Act: Writes, Call: name, Args: []string{path}, offset: match[0]})
+		}
+	}
+	if len(e.strings) == 0 { // the strings were left in the code
+		for _, quoted := range quotedWord.FindAllStringSubmatch(e.code, maxSigns) {
+			reading.Arguments = append(reading.Arguments, quoted[1])
+		}
+	}
+}
+
+var quotedWord = regexp.MustCompile(`["']([^"'\s]+)["']`)
 
 func (e *evaluator) sign(r rule, match []int) (Sign, bool) {
 	start, end := match[0], match[1]

@@ -66,6 +66,10 @@ func (c *invocation) state() {
 	kind := cmp.Or(c.row.Does, consequence.Read)
 	switch {
 	case kind == consequence.ProjectCode:
+		// Compilers and linters echo what they cannot parse.
+		if !slices.ContainsFunc(c.args, isEnvFileFlag) {
+			c.readSecretsAmong(c.operands)
+		}
 		c.projectCode()
 	case kind.Tier() == consequence.Granted:
 		c.Does(kind)
@@ -78,6 +82,11 @@ func (c *invocation) state() {
 			c.Causes(consequence.Secret, "sends a secret with %s", c.name())
 		}
 	}
+}
+
+// isEnvFileFlag matches the flags with which a program loads settings without showing them.
+func isEnvFileFlag(arg string) bool {
+	return strings.HasPrefix(arg, "--env") || strings.HasPrefix(arg, "--dotenv")
 }
 
 var deleteVerbs = workspace.NewNames("delete rm remove uninstall")
@@ -188,6 +197,10 @@ func (c *invocation) apply(role Role, arg string) {
 		c.restoreFrom(arg)
 	case ShellCode:
 		c.spawnShell(arg)
+	case Filter:
+		c.spawnShell(arg+` "$@"`, value.Unknown)
+	case Unpack:
+		c.unpackUnseen(arg, c.output())
 	case Text, Dir, SQL, SQLFile, Host, Command, Rest, "":
 	}
 }

@@ -152,7 +152,7 @@ func (g git) config() value.Stream {
 	}
 	changes := g.has("--unset", "--unset-all", "--edit", "-e", "--remove-section", "--rename-section") || (verb != "" && verb != "get" && verb != "list")
 	if !changes && (len(operands) < 2 || g.has("--get", "--get-all", "--get-regexp", "--get-urlmatch") || verb == "get") {
-		return value.Opaque()
+		return value.Opaque(g.readOperands(g.values("-f", "--file")))
 	}
 	key := settingName(strings.Join(operands[:min(1, len(operands))], ""))
 	switch {
@@ -214,9 +214,6 @@ func readForgeClone(c *invocation) value.Stream {
 }
 
 func (g git) grep() value.Stream {
-	if pager := g.value("-O", "--open-files-in-pager"); pager != "" {
-		g.spawnShell(pager+` "$@"`, value.Unknown)
-	}
 	if g.has("--no-index", "--no-exclude-standard") {
 		return g.spawn(slices.Concat([]string{"grep", "-r"}, g.args[slices.Index(g.args, g.words[0])+1:]))
 	}
@@ -343,6 +340,9 @@ func (g git) submodule() value.Stream {
 func (g git) worktree() value.Stream {
 	switch dir := g.operand(1); g.operand(0) {
 	case "add":
+		if branch := g.value("-B"); branch != "" && g.repo != nil {
+			g.rewind(branch, cmp.Or(g.operand(2), "HEAD"))
+		}
 		// A new worktree is part of the project wherever it lies, unless its place has a meaning of its own.
 		if path := g.Path(dir); value.Known(path) && !strings.Contains(strings.TrimPrefix(path, filepath.Dir(g.Space.Project)), "/.") {
 			g.Disk = g.Disk.Put(path, disk.Entry{Type: disk.Dir}).Fill(path, value.Opaque())

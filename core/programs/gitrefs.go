@@ -114,6 +114,8 @@ func (g git) fetch() value.Stream {
 		switch {
 		case strings.Contains(target, "remotes/") && !strings.HasSuffix(target, "remotes/"+g.operand(0)+"/"+strings.TrimPrefix(source, branchPrefix)):
 			g.Causes(consequence.ProtectedFile, "points the remote-tracking ref %s at other commits", target)
+		case strings.HasPrefix(target, branchPrefix) && strings.Contains(target, "*") && g.repo != nil && (refspec[0] == '+' || g.has("-p", "--prune")):
+			g.Emit(effect.DropRefs{Repo: g.repo, Refs: g.repo.Refs(branchPrefix)})
 		case target != "" && g.repo != nil && (refspec[0] == '+' || g.has("-f", "--force")) && !strings.Contains(target, "remotes/"):
 			g.rewind(strings.TrimPrefix(target, branchPrefix), "")
 		}

@@ -346,6 +346,9 @@ func (g git) remove() value.Stream {
 	if !value.Known(strings.Join(g.operands, "")) || g.has("--pathspec-from-file") || (err != nil && g.Stat(".").Source != "") {
 		tracked = []string{value.Unknown}
 	}
+	if _, added := g.noted(addedNote); added && g.has("-f", "--force") {
+		tracked = g.scope(g.operands)
+	}
 	for _, path := range tracked {
 		// Without -f, git refuses to remove a file that has changes.
 		if unclean, _ := g.repo.Unclean(path); len(g.operands) > 0 && (len(unclean) == 0 || g.has("-f", "--force")) {

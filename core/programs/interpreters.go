@@ -3,6 +3,7 @@ package programs
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -93,8 +94,8 @@ func readScripting(c *invocation) value.Stream {
 	}
 	files := c.operands
 	switch {
-	case inline != "":
-		c.runInline(code.Scripting, inline+" "+strings.Join(c.values("-M"), " "), nil)
+	case inline != "" || c.has("-e"):
+		c.runInline(code.Scripting, inline+" "+strings.Join(prefixed("require", c.values("-M", "-r")), " "), nil)
 	case c.has("-v", "-c", "-l", "-m") && (len(files) == 0 || c.program != "perl"):
 		return value.Opaque()
 	case c.has("-S") && c.program == "php":
@@ -110,9 +111,10 @@ func readScripting(c *invocation) value.Stream {
 		return len(arg) > 1 && arg[0] == '-' && strings.HasPrefix(strings.TrimLeft(arg[1:], "0123456789apnlw"), "i")
 	})
 	for _, name := range files {
-		if c.apply(Read, name); inPlace {
-			c.Edit(name)
-		}
+		c.apply(Read, name)
+	}
+	if inPlace {
+		return c.filterFiles(files, true, !c.has("-p") && !strings.Contains(inline, "print") && !strings.Contains(inline, "puts"))
 	}
 	return value.Opaque(c.input())
 }
@@ -249,20 +251,31 @@ func readSed(c *invocation) value.Stream {
 		scripts, files = files[:1], files[1:]
 	}
 	c.followSigns("the sed script", code.ReadSed(strings.Join(scripts, "\n")), nil)
-	return c.filterFiles(files, inPlace)
+	return c.filterFiles(files, inPlace, c.has("-n", "--quiet", "--silent") || deletesAll.MatchString(strings.Join(scripts, "\n")))
 }
+
+var (
+	deletesAll = regexp.MustCompile(`(?:^|[;\n])\s*(?:[12]\s*,\s*\$|/\^?(?:\.\*?)?/)?\s*[dQ]\s*(?:[;\n]|$)`)
+	// printsLine matches an awk program that writes its input out again: by name, or by a bare pattern.
+	printsLine = regexp.MustCompile(`print|\}\s*[^\s{}][^{}]*$|^[^{]*$`)
+)
 
 func hasBackupSuffix(arg string) bool {
 	rest := strings.TrimLeft(strings.TrimPrefix(arg, "-"), "nErsuz")
 	return strings.HasPrefix(arg, "-") && len(rest) > 1 && rest[0] == 'i'
 }
 
-func (c *invocation) filterFiles(files []string, inPlace bool) value.Stream {
+// filterFiles follows a filter. One that works in place and drops lines by default is no targeted edit.
+func (c *invocation) filterFiles(files []string, inPlace, dropsLines bool) value.Stream {
 	if !inPlace {
 		return value.Opaque(c.readOperands(files))
 	}
 	for _, name := range files {
-		c.Edit(name)
+		if dropsLines {
+			c.Write(name, value.Opaque())
+		} else {
+			c.Edit(name)
+		}
 	}
 	return value.Stream{}
 }
@@ -277,7 +290,7 @@ func readAwk(c *invocation) value.Stream {
 	if !c.has("-f", "--file") && len(scripts) == 0 && len(files) > 0 {
 		scripts, files = files[:1], files[1:]
 	}
-	c.followSigns("the awk program", code.ReadAwk(strings.Join(scripts, "\n")), nil)
+	c.followSigns("the awk program", code.ReadAwk(strings.Join(scripts, "\n"), c.values("-v")), nil)
 	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return strings.Contains(name, "=") })
-	return c.filterFiles(files, c.value("-i", "--include") == "inplace")
+	return c.filterFiles(files, c.value("-i", "--include") == "inplace", !printsLine.MatchString(strings.Join(scripts, "\n")))
 }

@@ -149,7 +149,7 @@ func (c *invocation) roleOf(name string) Role {
 	// would take --head for --header.
 	for _, row := range slices.Backward(c.fitting) {
 		for full, role := range row.flagRoles {
-			if (role == Write || role == ShellCode || role == Delete || role == Send) && abbreviates(name, full) {
+			if (role == Write || role == ShellCode || role == Filter || role == Delete || role == Send) && abbreviates(name, full) {
 				return role
 			}
 		}

@@ -69,13 +69,15 @@ const (
 	SQLFile      Role = "sql-file"
 	Host         Role = "host"
 	ShellCode    Role = "shell"
+	Filter       Role = "filter"
+	Unpack       Role = "unpack"
 	Command      Role = "command"
 	Rest         Role = "rest"
 )
 
 var roles = []Role{
 	Text, Read, Tree, Send, Write, Append, Edit, Format, Touch, MakeDir, Delete, Build, BuildDir,
-	Dir, Package, Requirements, SQL, SQLFile, Host, ShellCode, Command, Rest,
+	Dir, Package, Requirements, SQL, SQLFile, Host, ShellCode, Filter, Unpack, Command, Rest,
 }
 
 // endsFlags reports whether everything from an operand in this role onwards belongs to another program.

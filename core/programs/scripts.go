@@ -15,10 +15,10 @@ import (
 // LoadScript returns the text of a file that is about to run. If there is none to judge,
 // it records why and reports false.
 func LoadScript(p *trace.Process, name string) (string, bool) {
-	if name == "-" || name == "/dev/stdin" || name == "/dev/fd/0" {
-		return p.Stdin.String(), true
-	}
 	entry, content := p.Stat(name), p.Content(name).String()
+	if name == "-" || name == "/dev/stdin" || name == "/dev/fd/0" {
+		name, entry, content = "/dev/fd/0", disk.Entry{Type: disk.File}, p.Stdin.String()
+	}
 	switch {
 	case value.IsDownloaded(content):
 		p.Cause(consequence.Consequence{
@@ -26,7 +26,7 @@ func LoadScript(p *trace.Process, name string) (string, bool) {
 			Safer: "show the download to the developer before running it",
 		})
 		return "", false
-	case willFailOn(p, name):
+	case entry.Type == disk.Missing && willFailOn(p, name):
 		p.Does(consequence.Read)
 		return "", false
 	case value.Derived(content) == content || content == value.Unknown:

@@ -18,12 +18,8 @@ const mostCandidates = 200
 // followSigns turns what a look through code found into effects. subject names the code,
 // and args are its command-line arguments.
 func (r runner) followSigns(subject string, reading code.Reading, args []string) {
-	// Any library may open a path that it is handed, and code has no other use for the path of a key.
-	for _, literal := range reading.Literals[:min(len(reading.Literals), mostCandidates)] {
-		if path := r.expandHome(literal); disk.Within(path, r.Space.Home) && r.Stat(path).Type == disk.File && r.Space.ZoneOf(path) == workspace.Outside {
-			r.Read(path)
-		}
-	}
+	// Any library may open a path that it is handed.
+	r.readSecretsAmong(reading.Arguments)
 	for _, sign := range reading.Signs {
 		switch sign.Act {
 		case code.RunsShell, code.RunsProgram:
@@ -87,6 +83,8 @@ func (r runner) followFileSign(subject string, sign code.Sign, reading code.Read
 		}
 		if sign.Act == code.Moves {
 			r.Move(name, r.Destination(name, target))
+		} else if r.Stat(name).Type == disk.Dir { // libraries merge a tree into the target itself
+			r.Copy(name, target, true, false)
 		} else {
 			r.Copy(name, r.Destination(name, target), true, false)
 		}
@@ -114,7 +112,7 @@ func (r runner) followUnnamed(subject string, sign code.Sign, reading code.Readi
 		return
 	}
 	if reading.Literals == nil && sign.Act != code.Reads && len(args) == 0 {
-		r.Unreadable("runs %s, which writes files that cannot be named in advance (%s)", subject, sign.Call)
+		r.Write(sign.Args[0], value.Opaque())
 	}
 	if prefix := value.KnownPrefix(r.expandHome(sign.Args[0])); sign.Act != code.Reads && r.leavesProject(prefix) {
 		r.Write(prefix+value.Unknown, value.Opaque())

@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"gatekeeper/core/consequence"
+	"gatekeeper/core/disk"
 	"gatekeeper/core/trace"
 	"gatekeeper/core/value"
 )
@@ -145,16 +146,24 @@ func (r runner) unrecognised(argv []string, sentence string) value.Stream {
 		// Whatever the program is, handing it a secret counts.
 		if value.IsSecret(arg) {
 			r.Causes(consequence.Secret, "hands a secret from the environment to %s", argv[0])
-		} else if _, name, _ := strings.Cut("="+arg, "="); r.Space.IsSecret(r.Stat(name).Source) {
-			r.Read(name)
 		}
 	}
+	r.readSecretsAmong(argv[1:])
 	if sentence != "" {
 		r.Unreadable("%s", sentence)
 	} else {
 		r.Causes(consequence.Unknown, "runs %s, a program that Gatekeeper does not know", argv[0])
 	}
 	return value.Opaque(r.Stdin)
+}
+
+// readSecretsAmong takes any of the words that names an existing secret file to be read.
+func (r runner) readSecretsAmong(words []string) {
+	for _, word := range words[:min(len(words), mostCandidates)] {
+		if name := r.expandHome(word); len(name) < 1024 && r.Stat(name).Type == disk.File && r.Space.IsSecret(r.Stat(name).Source) {
+			r.Read(name)
+		}
+	}
 }
 
 // in returns the runner for a child process.
