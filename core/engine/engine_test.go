@@ -84,11 +84,11 @@ func TestEveryRowsExamples(t *testing.T) {
 			t.Errorf("the row %q has no example", row.Name)
 		}
 		for _, command := range row.Pass {
-			b.expect(command, pass)
+			b.expect(fixture.InUnusedTemp(command), pass)
 		}
 		for kind, commands := range row.Stop {
 			for _, command := range commands {
-				b.expect(command, kind)
+				b.expect(fixture.InUnusedTemp(command), kind)
 			}
 		}
 	}

@@ -31,7 +31,7 @@ func init() {
 		"restore": git.restore, "clean": git.clean, "rm": git.remove, "mv": git.move, "apply": git.apply, "am": git.apply,
 		"read-tree": git.overwriteTree, "checkout-index": git.overwriteTree, "merge": git.integrate, "rebase": git.integrate,
 		"cherry-pick": git.integrate, "revert": git.integrate, "pull": git.fetch, "fetch": git.fetch,
-		"branch": git.branch, "update-ref": git.updateRef, "push": git.push,
+		"branch": git.branch, "tag": git.tag, "update-ref": git.updateRef, "push": git.push,
 	}
 }
 

@@ -31,17 +31,59 @@ func (g git) rewind(branch, revision string) {
 		g.Unreadable("moves a branch that is not known until the command runs")
 		return
 	}
-	// HEAD in the revision is the branch as it will be, which need not be today's HEAD.
+	g.endBackup(branch)
+	drop := effect.DropRefs{Repo: g.repo, Refs: []string{branchPrefix + branch}, Keep: g.backedUp(), Rewinds: true}
+	if commit := g.commitOf(revision); commit != "" {
+		drop.Keep = append(drop.Keep, commit)
+	}
+	if g.repo.HasRef(branchPrefix + branch) {
+		g.Emit(drop)
+	}
+}
+
+// commitOf resolves a revision in which HEAD is the branch as it will be, which need not be today's HEAD.
+func (g git) commitOf(revision string) string {
 	if current, switched := g.noted(branchNote); switched && strings.HasPrefix(revision, "HEAD") {
 		revision = current + revision[len("HEAD"):]
 	}
-	drop := effect.DropRefs{Repo: g.repo, Refs: []string{branchPrefix + branch}, Rewinds: true}
-	if commit := g.repo.Commit(revision); commit != "" {
-		drop.Keep = []string{commit}
+	return g.repo.Commit(revision)
+}
+
+// backUp notes a new branch or tag, which keeps the commit that it points at and no other.
+func (g git) backUp(name, revision string) {
+	if commit := g.commitOf(revision); commit != "" && value.Known(name) {
+		earlier, _ := g.noted(backupNote)
+		g.note(backupNote, earlier+commit+" "+name+"\n")
 	}
-	if _, saved := g.noted(backupNote); g.repo.HasRef(branchPrefix+branch) && !saved {
-		g.Emit(drop)
+}
+
+func (g git) backedUp() (commits []string) {
+	backups, _ := g.noted(backupNote)
+	for line := range strings.Lines(backups) {
+		commit, _, _ := strings.Cut(line, " ")
+		commits = append(commits, commit)
 	}
+	return commits
+}
+
+// endBackup covers a command that moves or deletes a backup on which its earlier parts may have relied.
+func (g git) endBackup(name string) {
+	if backups, _ := g.noted(backupNote); strings.Contains(backups, " "+name+"\n") {
+		g.Unreadable("drops %s, which this command made to keep commits", name)
+	}
+}
+
+func (g git) tag() value.Stream {
+	switch {
+	case g.repo == nil || len(g.operands) == 0:
+	case g.has("-d", "--delete", "-f", "--force"):
+		for _, name := range g.operands {
+			g.endBackup(name)
+		}
+	case len(g.flags) == 0 && !g.repo.HasRef("refs/tags/"+g.operands[0]):
+		g.backUp(g.operands[0], cmp.Or(g.operand(1), "HEAD"))
+	}
+	return value.Opaque()
 }
 
 func (g git) branch() value.Stream {
@@ -59,8 +101,8 @@ func (g git) branch() value.Stream {
 		}
 	case forced && len(g.operands) > 0 && g.repo != nil:
 		g.rewind(g.operands[0], cmp.Or(g.operand(1), "HEAD"))
-	case len(g.operands) == 1 && len(g.flags) == 0 && g.repo != nil && !g.repo.HasRef(branchPrefix+g.operands[0]):
-		g.note(backupNote, g.operands[0])
+	case len(g.operands) > 0 && len(g.flags) == 0 && g.repo != nil && !g.repo.HasRef(branchPrefix+g.operands[0]):
+		g.backUp(g.operands[0], cmp.Or(g.operand(1), "HEAD"))
 	}
 	return value.Opaque()
 }
@@ -69,10 +111,10 @@ func (g git) deleteBranches(names []string) {
 	if g.unlocated("deletes a branch") {
 		return
 	}
-	drop := effect.DropRefs{Repo: g.repo}
+	drop := effect.DropRefs{Repo: g.repo, Keep: g.backedUp()}
 	for _, name := range names {
-		backup, _ := g.noted(backupNote)
-		if !value.Known(name) || strings.Contains(name, "@{") || name == backup {
+		g.endBackup(name)
+		if !value.Known(name) || strings.Contains(name, "@{") {
 			g.Unreadable("deletes branches that are not known until the command runs")
 		} else if g.repo.HasRef(branchPrefix + name) {
 			drop.Refs = append(drop.Refs, branchPrefix+name)
