@@ -105,7 +105,7 @@ func (s *Server) watch(ctx context.Context, p *peer) {
 		defer cancel()
 		for {
 			var request control.Request
-			frame, err := wire.Read(p.input)
+			frame, err := wire.Read(p.conn)
 			if err != nil || json.Unmarshal(frame.Body, &request) != nil || request.Op != control.Answer {
 				return
 			}

@@ -1,12 +1,13 @@
 package server
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,12 +20,9 @@ import (
 )
 
 const (
-	maxConnections = 512
-	// stall is how long a client may take to send its request, or to take a reply.
-	stall = 4 * time.Second
-	// largeRequest is the size above which only maxLarge requests are read and parsed at once.
-	largeRequest = 1 << 20
-	maxLarge     = 2
+	maxConnections = 4096
+	// maxCommand is more than a system lets a command line hold.
+	maxCommand = 4 << 20
 )
 
 // Server answers the hook and the command line.
@@ -34,113 +32,92 @@ type Server struct {
 	State               func() control.State
 	Raise, Stop, Reload func()
 
-	lastEvent atomic.Int64
+	lanes     lanes
+	lastEvent atomic.Pointer[time.Time]
 }
 
 // Idle returns how long it has been since any agent's event.
-func (s *Server) Idle() time.Duration { return time.Since(time.Unix(0, s.lastEvent.Load())) }
+func (s *Server) Idle() time.Duration {
+	if last := s.lastEvent.Load(); last != nil {
+		return time.Since(*last)
+	}
+	return 0
+}
+
+func (s *Server) touch() { s.lastEvent.Store(new(time.Now())) }
 
 // Serve answers until ctx ends, and then until every request under way has been refused.
 func (s *Server) Serve(ctx context.Context, listener *net.UnixListener) {
-	s.lastEvent.Store(time.Now().UnixNano())
+	s.touch()
+	s.lanes = newLanes()
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	var running sync.WaitGroup
 	defer running.Wait()
-	slots, large := make(chan struct{}, maxConnections), make(chan struct{}, maxLarge)
-	for {
-		slots <- struct{}{}
+	for slots := make(chan struct{}, maxConnections); ; {
 		conn, err := listener.AcceptUnix()
 		if errors.Is(err, net.ErrClosed) {
 			return
+		} else if err != nil { // out of descriptors, most likely
+			time.Sleep(50 * time.Millisecond)
+			continue
 		}
+		slots <- struct{}{}
 		running.Go(func() {
-			defer func() { <-slots }()
-			if err != nil { // out of descriptors, most likely; holding the slot slows the retries
-				time.Sleep(time.Second)
-				return
-			}
-			defer func() { _ = conn.Close() }()
-			s.serve(ctx, &peer{conn: conn, input: bufio.NewReader(conn)}, large)
+			defer func() {
+				if failure := recover(); failure != nil {
+					s.Gate.Report(fmt.Errorf("a request failed: %v", failure))
+				}
+				_ = conn.Close()
+				<-slots
+			}()
+			s.serve(ctx, &peer{conn: conn})
 		})
 	}
 }
 
-// peer is one connection. Its writes may come from several goroutines.
-type peer struct {
-	conn  *net.UnixConn
-	input *bufio.Reader
-	pid   int
-}
-
-func (p *peer) Write(frames []byte) (int, error) {
-	_ = p.conn.SetWriteDeadline(time.Now().Add(stall)) // a closed connection fails the write too
-	return p.conn.Write(frames)
-}
-
-// identify refuses any other user's process.
-func (p *peer) identify() error {
-	raw, err := p.conn.SyscallConn()
-	if err != nil {
-		return err
-	}
-	controlErr := raw.Control(func(fd uintptr) { p.pid, err = wire.Peer(fd) })
-	return errors.Join(controlErr, err)
-}
-
-// heartbeat shows the client that the app is alive, until ctx ends.
-func (p *peer) heartbeat(ctx context.Context) {
-	if ctx.Err() == nil {
-		time.AfterFunc(wire.Heartbeat, func() {
-			if ctx.Err() == nil && wire.Write(p, wire.Working) == nil {
-				p.heartbeat(ctx)
-			}
-		})
-	}
-}
-
-func (s *Server) serve(ctx context.Context, p *peer, large chan struct{}) {
+func (s *Server) serve(ctx context.Context, p *peer) {
 	if p.identify() != nil {
+		return
+	}
+	incoming, err := wire.Begin(impatient{p.conn, time.Now()})
+	if err != nil || (incoming.Kind != wire.Event && (incoming.Kind != wire.Control || incoming.Size > maxCommand)) {
 		return
 	}
 	// The heartbeat outlasts ctx, so that a hook still hears the refusal that ending ctx brings.
 	beating, stopBeating := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopBeating()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	_ = p.conn.SetReadDeadline(time.Now().Add(stall)) // a closed connection fails the read too
-	size, err := wire.Size(p.input)
+	p.heartbeat(beating)
+	leave, err := s.lanes.enter(ctx, incoming.Size)
 	if err != nil {
 		return
 	}
-	p.heartbeat(beating)
-	release := func() {}
-	if size > largeRequest {
-		large <- struct{}{}
-		release = sync.OnceFunc(func() { <-large })
-		defer release()
-		_ = p.conn.SetReadDeadline(time.Now().Add(stall))
+	defer leave()
+	if incoming.Size > largeRequest {
+		defer debug.FreeOSMemory() // or the next large request would come on top of this one's garbage
 	}
-	frame, err := wire.Read(p.input)
+	frame, err := incoming.Finish(impatient{p.conn, time.Now()})
 	if err != nil {
 		return
 	}
 	_ = p.conn.SetReadDeadline(time.Time{})
-	// A request that waits for a human must not keep other large ones out.
-	defer time.AfterFunc(stall, release).Stop()
-	switch frame.Kind { //nolint:exhaustive // the other kinds are replies
-	case wire.Event:
-		go func() {
-			_, _ = io.Copy(io.Discard, p.input)
-			cancel() // the hook has gone, and its form goes with it
-		}()
-		s.answerHook(ctx, p, frame.Body)
-	case wire.Control:
+	if frame.Kind == wire.Control {
 		s.answerCommand(ctx, p, frame.Body)
+		return
 	}
+	// A request that waits for a human must not keep others of its size out.
+	defer time.AfterFunc(stall, leave).Stop()
+	s.answerHook(ctx, p, frame.Body)
 }
 
 func (s *Server) answerHook(ctx context.Context, p *peer, body []byte) {
-	defer func() { s.lastEvent.Store(time.Now().UnixNano()) }()
+	s.touch()
+	defer s.touch()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		_, _ = io.CopyN(io.Discard, p.conn, 1)
+		cancel() // the hook has gone, and its form goes with it
+	}()
 	agent, payload, _ := bytes.Cut(body, []byte("\n"))
 	self, _ := process.Find(p.pid) // a hook that has gone is nobody
 	caller := gate.Caller{Owner: process.Owner(p.pid), IsHook: strings.HasPrefix(self.Name, "gatekeeper")}

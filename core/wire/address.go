@@ -2,10 +2,12 @@ package wire
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"syscall"
 )
 
 // SocketName is the socket's name in the state folder.
@@ -31,6 +33,22 @@ func StateDir() (string, error) {
 
 // ErrStranger is returned when the other end of the socket belongs to another user.
 var ErrStranger = errors.New("the socket belongs to another user")
+
+// PeerOf is Peer for an open connection.
+func PeerOf(conn syscall.Conn) (pid int, err error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	controlErr := raw.Control(func(fd uintptr) { pid, err = Peer(fd) })
+	return pid, errors.Join(controlErr, err)
+}
+
+// Conn is a connection to the app.
+type Conn interface {
+	io.ReadWriteCloser
+	syscall.Conn
+}
 
 // maxAddress is the longest socket path that every system takes.
 const maxAddress = 103

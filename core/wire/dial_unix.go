@@ -3,13 +3,12 @@
 package wire
 
 import (
-	"io"
 	"os"
 	"syscall"
 )
 
 // Dial connects to the app, and refuses a socket that another user is serving.
-func Dial(socket string) (io.ReadWriteCloser, error) {
+func Dial(socket string) (Conn, error) {
 	syscall.ForkLock.RLock()
 	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err == nil {

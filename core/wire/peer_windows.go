@@ -2,7 +2,6 @@ package wire
 
 import (
 	"errors"
-	"io"
 	"net"
 	"unsafe"
 
@@ -40,16 +39,12 @@ func Peer(fd uintptr) (int, error) {
 }
 
 // Dial connects to the app, and refuses a socket that another user is serving.
-func Dial(socket string) (io.ReadWriteCloser, error) {
+func Dial(socket string) (Conn, error) {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket, Net: "unix"})
 	if err != nil {
 		return nil, err
 	}
-	raw, err := conn.SyscallConn()
-	if err == nil {
-		err = errors.Join(raw.Control(func(fd uintptr) { _, err = Peer(fd) }), err)
-	}
-	if err != nil {
+	if _, err := PeerOf(conn); err != nil {
 		_ = conn.Close()
 		return nil, err
 	}

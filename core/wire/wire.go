@@ -3,7 +3,6 @@
 package wire
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
 	"time"
@@ -12,6 +11,9 @@ import (
 // MaxInput is the size of the largest hook input. It leaves room for an 8 MiB file in which
 // every byte needs a JSON escape.
 const MaxInput = 64 << 20
+
+// SmallBody is the size up to which a frame is read at once. Nearly every event is smaller.
+const SmallBody = 16 << 10
 
 // Heartbeat is how often the app shows that it is still working on a request.
 const Heartbeat = time.Second
@@ -51,45 +53,81 @@ var ErrTooLarge = errors.New("the message is larger than 64 MiB")
 
 // Append adds a frame, whose body is the parts in order, to buffer.
 func Append(buffer []byte, kind Kind, parts ...[]byte) []byte {
-	size := 0
-	for _, part := range parts {
-		size += len(part)
-	}
-	buffer = binary.BigEndian.AppendUint32(append(buffer, byte(kind)), uint32(size))
+	buffer = appendHeader(buffer, kind, total(parts))
 	for _, part := range parts {
 		buffer = append(buffer, part...)
 	}
 	return buffer
 }
 
-// Write sends one frame.
-func Write(w io.Writer, kind Kind, parts ...[]byte) error {
-	_, err := w.Write(Append(nil, kind, parts...))
-	return err
+// appendHeader writes the length big-endian by hand: encoding/binary would link reflect.
+func appendHeader(buffer []byte, kind Kind, size int) []byte {
+	return append(buffer, byte(kind), byte(size>>24), byte(size>>16), byte(size>>8), byte(size))
 }
 
-// Size returns the length of the next frame's body without taking the frame.
-func Size(r interface{ Peek(int) ([]byte, error) }) (int, error) {
-	header, err := r.Peek(headerSize)
-	if err != nil {
-		return 0, err
+func total(parts [][]byte) (size int) {
+	for _, part := range parts {
+		size += len(part)
 	}
-	return int(binary.BigEndian.Uint32(header[1:])), nil
+	return size
 }
 
-// Read receives one frame. Memory grows with what arrives, not with what the header claims.
-func Read(r io.Reader) (Frame, error) {
+// Write sends one frame. A small one goes in one piece, and a large one is not copied.
+func Write(w io.Writer, kind Kind, parts ...[]byte) error {
+	if size := total(parts); size > SmallBody {
+		parts = append([][]byte{appendHeader(nil, kind, size)}, parts...)
+	} else {
+		parts = [][]byte{Append(make([]byte, 0, headerSize+size), kind, parts...)}
+	}
+	for _, part := range parts {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Incoming is a frame of which only the start has been read.
+type Incoming struct {
+	Frame
+	// Size is the length that the whole body claims.
+	Size int
+}
+
+// Begin reads a frame's header and up to SmallBody of its body, so that a header alone claims no memory.
+func Begin(r io.Reader) (Incoming, error) {
 	var header [headerSize]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return Incoming{}, err
+	}
+	size := uint32(header[1])<<24 | uint32(header[2])<<16 | uint32(header[3])<<8 | uint32(header[4])
+	if size > maxBody {
+		return Incoming{}, ErrTooLarge
+	}
+	in := Incoming{Frame{Kind(header[0]), make([]byte, min(size, SmallBody))}, int(size)}
+	if _, err := io.ReadFull(r, in.Body); err != nil {
+		return Incoming{}, err
+	}
+	return in, nil
+}
+
+// Finish reads the rest of the frame.
+func (in Incoming) Finish(r io.Reader) (Frame, error) {
+	if len(in.Body) == in.Size {
+		return in.Frame, nil
+	}
+	body := make([]byte, in.Size)
+	if _, err := io.ReadFull(r, body[copy(body, in.Body):]); err != nil {
 		return Frame{}, err
 	}
-	size := int64(binary.BigEndian.Uint32(header[1:]))
-	if size > maxBody {
-		return Frame{}, ErrTooLarge
+	return Frame{in.Kind, body}, nil
+}
+
+// Read receives one frame.
+func Read(r io.Reader) (Frame, error) {
+	in, err := Begin(r)
+	if err != nil {
+		return Frame{}, err
 	}
-	body, err := io.ReadAll(io.LimitReader(r, size))
-	if err == nil && int64(len(body)) < size {
-		err = io.ErrUnexpectedEOF
-	}
-	return Frame{Kind(header[0]), body}, err
+	return in.Finish(r)
 }

@@ -10,8 +10,9 @@ import (
 )
 
 func main() {
-	// A closed output must not kill the hook either: agents take death by signal for consent.
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGPIPE)
-	os.Exit(relay.Hook{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: signals, Limits: relay.DefaultLimits}.Run(os.Args[1:]))
+	// Agents take death by a signal for consent, so neither a closed output nor a request to stop may cause it.
+	signal.Ignore(syscall.SIGPIPE)
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	os.Exit(relay.Hook{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: stop, Limits: relay.DefaultLimits}.Run(os.Args[1:]))
 }

@@ -46,7 +46,7 @@ func parseOptions(args []string) (options, error) {
 	if o.socket == "" {
 		dir, err := wire.StateDir()
 		if err != nil {
-			return o, err
+			return o, inputError("the hook cannot find the app's socket: " + err.Error())
 		}
 		o.socket = filepath.Join(dir, wire.SocketName)
 	}
@@ -55,7 +55,7 @@ func parseOptions(args []string) (options, error) {
 
 func (o options) connect(payload []byte) (io.ReadWriteCloser, error) {
 	conn, err := wire.Dial(o.socket)
-	if err != nil && o.launcher != "" && !errors.Is(err, wire.ErrStranger) && startsSession(payload) {
+	if err != nil && o.launcher != "" && !errors.Is(err, wire.ErrStranger) && wire.Skim(payload).StartsSession() {
 		o.launch()
 		conn, err = wire.Dial(o.socket)
 	}

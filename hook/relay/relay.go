@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"sync/atomic"
 	"time"
 
 	"gatekeeper/core/wire"
@@ -18,37 +17,37 @@ const (
 	exitDeny = 2
 )
 
-// Limits bound the wait for the app.
-type Limits struct {
+// Patience bounds the wait for the app.
+type Patience struct {
 	// Silence is how long the hook waits with no input and no heartbeat.
 	Silence time.Duration
-	// Total outlasts an approval form, and ends before the agent's own timeout.
+	// Total ends before the agent's own timeout.
 	Total time.Duration
 }
 
+// Limits hold the patience for a tool call, and for any other event.
+type Limits struct{ Call, Other Patience }
+
 // DefaultLimits suit a 10-minute form and hook entries with an 11-minute timeout.
-var DefaultLimits = Limits{Silence: 5 * wire.Heartbeat, Total: 10*time.Minute + 30*time.Second}
+var DefaultLimits = Limits{
+	Call:  Patience{Silence: 5 * wire.Heartbeat, Total: 10*time.Minute + 30*time.Second},
+	Other: Patience{Silence: 2 * wire.Heartbeat, Total: 9 * time.Second},
+}
 
 // Hook is one run of the hook program.
 type Hook struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	Signals        <-chan os.Signal
-	Limits         Limits
+	// Signals yields requests to stop.
+	Signals <-chan os.Signal
+	Limits  Limits
 }
 
+// answer is how a run ends. The zero answer denies.
 type answer struct {
-	output  []byte
-	passed  bool
-	reason  string
-	failure error
-}
-
-// exchange is the work that Run may have to abandon part-way.
-type exchange struct {
-	payload atomic.Pointer[[]byte]
-	alive   chan struct{}
-	conn    atomic.Pointer[io.ReadWriteCloser]
+	output []byte
+	passed bool
+	reason string
 }
 
 // Run returns the hook's exit status.
@@ -57,24 +56,24 @@ func (h Hook) Run(args []string) int {
 		_, _ = io.WriteString(h.Stderr, usage+"\nA coding agent runs this program; `gatekeeper install` sets that up.\n")
 		return exitDeny
 	}
-	e := &exchange{alive: make(chan struct{}, 1)}
+	e := &exchange{}
+	defer e.hangUp()
 	done := make(chan answer, 1)
 	go func() {
 		defer func() {
 			if recover() != nil {
-				done <- answer{failure: errors.New("its hook crashed")}
+				done <- explain(errors.New("its hook crashed"))
 			}
 		}()
 		done <- e.ask(args, h.Stdin)
 	}()
 	result := h.await(e, done)
-	if conn := e.conn.Load(); conn != nil {
-		_ = (*conn).Close() // the app withdraws any form
+	if !result.passed && e.outline().RunsNoTool() {
+		result = answer{passed: true, output: []byte("{}")}
 	}
-	if result.failure != nil {
-		result = explain(result.failure, e.payload.Load())
+	if _, err := h.Stdout.Write(result.output); err != nil && result.passed && !e.outline().RunsNoTool() {
+		result = explain(inputError("the hook's output is closed"))
 	}
-	_, _ = h.Stdout.Write(result.output) // the status carries the decision
 	if result.passed {
 		return exitPass
 	}
@@ -83,78 +82,35 @@ func (h Hook) Run(args []string) int {
 }
 
 func (h Hook) await(e *exchange, done <-chan answer) answer {
-	total, silence := time.NewTimer(h.Limits.Total), time.NewTimer(h.Limits.Silence)
-	for {
+	started, limits := time.Now(), h.Limits.Call
+	// Silence is counted in ticks, so that time in which this process did not run is not held against the app.
+	const step = wire.Heartbeat / 10
+	tick := time.NewTicker(step)
+	defer tick.Stop()
+	for silence, sorted := time.Duration(0), false; ; {
 		select {
 		case result := <-done:
 			return result
-		case <-e.alive:
-			silence.Reset(h.Limits.Silence)
 		case <-h.Signals:
-			return answer{failure: errors.New("its hook was told to stop before there was an answer")}
-		case <-total.C:
-			return answer{failure: errors.New("no answer came before the hook's deadline")}
-		case <-silence.C:
-			if e.payload.Load() == nil {
-				return answer{failure: inputError("the hook's input never ended")}
-			}
-			return answer{failure: errors.New("the app is not responding")}
+			return explain(errors.New("its hook was told to stop before there was an answer"))
+		case <-tick.C:
 		}
-	}
-}
-
-func (e *exchange) stillAlive() {
-	select {
-	case e.alive <- struct{}{}:
-	default:
-	}
-}
-
-func (e *exchange) ask(args []string, stdin io.Reader) answer {
-	payload, err := io.ReadAll(io.LimitReader(stdin, wire.MaxInput+1))
-	e.payload.Store(&payload)
-	options, misuse := parseOptions(args)
-	switch {
-	case misuse != nil:
-		return answer{failure: misuse}
-	case err != nil:
-		return answer{failure: inputError("the hook's input could not be read: " + err.Error())}
-	case len(payload) > wire.MaxInput:
-		return answer{failure: inputError("the hook's input is larger than the limit of 64 MiB")}
-	}
-	e.stillAlive()
-	conn, err := options.connect(payload)
-	if err != nil {
-		return answer{failure: err}
-	}
-	e.conn.Store(&conn)
-	if wire.Write(conn, wire.Event, []byte(options.agent+"\n"), payload) != nil {
-		return answer{failure: errLost}
-	}
-	return e.receive(conn)
-}
-
-var errLost = errors.New("the app stopped before it answered")
-
-func (e *exchange) receive(conn io.Reader) answer {
-	var result answer
-	for {
-		frame, err := wire.Read(conn)
+		if silence += step; e.alive.Swap(false) {
+			silence = 0
+		}
+		if !sorted && e.inputEnded.Load() {
+			if sorted = true; e.outline().RunsNoTool() {
+				limits = h.Limits.Other
+			}
+		}
 		switch {
-		case err != nil:
-			return answer{failure: errLost}
-		case frame.Kind == wire.Working:
-			e.stillAlive()
-		case frame.Kind == wire.Output:
-			result.output = frame.Body
-		case frame.Kind == wire.Pass:
-			result.passed = true
-			return result
-		case frame.Kind == wire.Deny && len(frame.Body) > 0:
-			result.reason = string(frame.Body)
-			return result
+		case time.Since(started) >= limits.Total:
+			return explain(errors.New("no answer came before the hook's deadline"))
+		case silence < limits.Silence:
+		case e.inputEnded.Load():
+			return explain(errors.New("the app is not responding"))
 		default:
-			return answer{failure: errors.New("the app's answer made no sense")}
+			return explain(inputError("the hook's input never ended"))
 		}
 	}
 }
