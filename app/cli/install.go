@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -33,14 +34,16 @@ func (p *Program) install() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			setup.Places = p.places
+			if setup.Places = p.places; !command.Flags().Changed("start-on-demand") {
+				setup.StartOnDemand = slices.ContainsFunc(install.Agents, func(a install.Agent) bool { return a.StartsOnDemand(p.places) })
+			}
 			failures := p.change(agents, setup, true, dryRun)
 			if dryRun || len(failures) == len(agents) {
 				return errors.Join(failures...)
 			}
 			for _, a := range agents {
-				for _, setting := range a.OffSwitches(p.places, p.places.Home) {
-					failures = append(failures, fmt.Errorf("%s will not call the hook until you remove %s", a.Title, setting))
+				for _, setting := range a.OffSwitches(p.places, "") {
+					failures = append(failures, fmt.Errorf("calls of %s can go round the hook until you remove or correct %s", a.Title, setting))
 				}
 			}
 			if setup.StartOnDemand {
@@ -51,7 +54,7 @@ func (p *Program) install() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.BoolVar(&dryRun, "dry-run", false, "show the changes without making them")
-	flags.BoolVar(&setup.StartOnDemand, "start-on-demand", false, "let an agent's session start the app when it is not running")
+	flags.BoolVar(&setup.StartOnDemand, "start-on-demand", false, "let an agent's session start the app when it is not running; it stays on until you give =false")
 	flags.BoolVar(&setup.GatedMode, "gated-mode", false, `for Bob, also add the "Gated Agent" mode, which has no terminal of its own`)
 	flags.BoolVar(&noStart, "no-start", false, "do not start the app, now or at login")
 	return command
@@ -139,8 +142,11 @@ func (p *Program) purge() error {
 		return err
 	}
 	err := errors.Join(os.RemoveAll(p.places.State), os.RemoveAll(p.places.Config), keys.Delete(keys.Signing, keys.Reviewer, keys.Telegram))
-	if err == nil {
+	switch {
+	case err == nil && places.HasSessionBus():
 		p.say("Its settings, state and keyring items are deleted.")
+	case err == nil:
+		p.say("Its settings and state are deleted. This session has no keyring: if the app has run on a desktop, repeat this command there.")
 	}
 	return err
 }

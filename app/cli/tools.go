@@ -18,7 +18,7 @@ func (p *Program) doctor() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, finding := range doctor.Examine(command.Context(), p.places, dir) {
+			for _, finding := range doctor.Examine(command.Context(), p.places, p.Version, dir) {
 				if p.say("%-5s  %s: %s", string(finding.Level), finding.Subject, finding.Says); finding.Fix != "" {
 					p.say("       fix: %s", finding.Fix)
 				}

@@ -12,24 +12,39 @@ import (
 	"gatekeeper/assets"
 )
 
-// modeEditor keeps our mode, between two comments, in Bob's list of custom modes.
+// modeEditor keeps our mode in Bob's list of custom modes. It goes by the slug, since Bob drops comments when it saves.
 type modeEditor struct{}
 
+const ourSlug = "gated-agent"
+
 var (
-	ourMode   = regexp.MustCompile(`(?ms)^[ \t]*# gatekeeper: start.*?# gatekeeper: end\r?\n`)
 	modesList = regexp.MustCompile(`(?m)^customModes:[ \t]*(?:#.*)?\r?\n`)
 	firstItem = regexp.MustCompile(`(?m)^([ \t]*)- `)
-	emptyList = regexp.MustCompile(`(?m)^customModes:[ \t]*\[\][ \t]*`)
+	emptyList = regexp.MustCompile(`(?m)^customModes:[ \t]*\[\]`)
 )
 
-func (e modeEditor) add(source []byte) ([]byte, error) {
-	var modes struct {
-		CustomModes []struct{ Slug string } `yaml:"customModes"`
+// ourMode returns our item of the list, or nil.
+func ourMode(source []byte) (*yaml.Node, error) {
+	var file struct {
+		Modes []yaml.Node `yaml:"customModes"`
 	}
-	if err := yaml.Unmarshal(source, &modes); err != nil {
-		return nil, err
+	err := yaml.Unmarshal(source, &file)
+	for _, item := range file.Modes {
+		var mode struct{ Slug string }
+		if item.Decode(&mode) == nil && mode.Slug == ourSlug {
+			return &item, err
+		}
 	}
-	source = emptyList.ReplaceAll(ourMode.ReplaceAll(source, nil), []byte("customModes:"))
+	return nil, err
+}
+
+var errNotBlockList = errors.New("customModes is not written as a block list, with a dash before each mode")
+
+func (modeEditor) add(source []byte) ([]byte, error) {
+	if mode, err := ourMode(source); mode != nil || err != nil {
+		return source, err
+	}
+	source = emptyList.ReplaceAll(source, []byte("customModes:"))
 	newline := "\n"
 	if bytes.Contains(source, []byte("\r\n")) {
 		newline = "\r\n"
@@ -46,10 +61,29 @@ func (e modeEditor) add(source []byte) ([]byte, error) {
 	}
 	block := indent + strings.ReplaceAll(strings.TrimSpace(assets.BobMode), "\n", newline+indent) + newline
 	edited := slices.Concat(source[:at], []byte(block), source[at:])
-	if yaml.Unmarshal(edited, &modes) != nil {
-		return nil, errors.New("customModes is not written as a block list")
+	if mode, err := ourMode(edited); mode == nil || err != nil {
+		return nil, errNotBlockList
 	}
 	return edited, nil
 }
 
-func (modeEditor) remove(source []byte) ([]byte, error) { return ourMode.ReplaceAll(source, nil), nil }
+func (modeEditor) remove(source []byte) ([]byte, error) {
+	mode, err := ourMode(source)
+	if mode == nil || err != nil {
+		return source, err
+	}
+	lines := slices.Collect(bytes.Lines(source))
+	first, end := mode.Line-1, mode.Line
+	if !firstItem.Match(lines[first]) {
+		return nil, errNotBlockList
+	}
+	// The item runs to the last line that is indented as far as its keys.
+	for i := end; i < len(lines); i++ {
+		if bytes.HasPrefix(lines[i], bytes.Repeat([]byte(" "), mode.Column-1)) {
+			end = i + 1
+		} else if len(bytes.TrimSpace(lines[i])) > 0 {
+			break
+		}
+	}
+	return bytes.Join(slices.Delete(lines, first, end), nil), nil
+}

@@ -9,10 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/google/renameio/v2/maybe"
 
+	"gatekeeper/core/text"
 	"gatekeeper/core/workspace"
 )
 
@@ -20,6 +22,11 @@ import (
 type editor interface {
 	add(text []byte) ([]byte, error)
 	remove(text []byte) ([]byte, error)
+}
+
+// reverter is an editor that also changes settings of the user's, which remove cannot know the old values of.
+type reverter interface {
+	revert(text, original []byte) []byte
 }
 
 // target is one file that an agent reads.
@@ -58,7 +65,7 @@ func (t target) edit(apply func([]byte) ([]byte, error), saved []byte) ([]byte, 
 	if err != nil {
 		return nil, fmt.Errorf("%s was left alone: %w", t.path, err)
 	}
-	if marked {
+	if marked && edited != nil {
 		edited = slices.Concat(byteOrderMark, edited)
 	}
 	return edited, nil
@@ -77,7 +84,8 @@ func (t target) planInstall() (Change, error) {
 // planUninstall gives back the original bytes if our entries are all that has changed since.
 func (t target) planUninstall() (Change, error) {
 	before, err := read(t.path)
-	if err != nil || !bytes.Contains(bytes.ToLower(before), []byte("gatekeeper")) {
+	// A file without our name is not ours to find fault with.
+	if decoded, _ := text.Decode(before); err != nil || !bytes.Contains(bytes.ToLower(decoded), []byte("gatekeeper")) {
 		return Change{Path: t.path, Before: before, After: before}, err
 	}
 	after, err := t.edit(t.remove, before)
@@ -87,23 +95,26 @@ func (t target) planUninstall() (Change, error) {
 	backup, _ := read(t.path + backupSuffix) // without one, the entries are simply taken out
 	for _, original := range [][]byte{backup, nil} {
 		installed, _ := t.edit(t.add, original)
-		if stripped, err := t.edit(t.remove, installed); err == nil && bytes.Equal(stripped, after) {
+		if stripped, err := t.edit(t.remove, installed); err == nil && bytes.Equal(bytes.TrimSpace(stripped), bytes.TrimSpace(after)) {
 			return Change{Path: t.path, Before: before, After: original}, nil
 		}
 	}
-	return Change{Path: t.path, Before: before, After: after}, nil
+	if r, ok := t.editor.(reverter); ok {
+		after, err = t.edit(func(text []byte) ([]byte, error) { return r.revert(text, bytes.TrimPrefix(backup, byteOrderMark)), nil }, after)
+	}
+	return Change{Path: t.path, Before: before, After: after}, err
 }
 
 func (c Change) changes() bool { return !bytes.Equal(c.Before, c.After) }
 
-// Apply makes the change, through any symlink and with the file's own permissions.
-func (c Change) Apply() error {
+// apply makes the change, through any symlink and with the file's own permissions.
+// Folders below base that held nothing but a removed file go with it.
+func (c Change) apply(base string) error {
 	path := workspace.Real(c.Path)
 	if c.After == nil {
 		err := os.Remove(path)
-		// Folders that only held our files go too; Remove refuses any other.
-		for dir := filepath.Dir(path); err == nil && ourFolders.Match(filepath.Base(dir)) && os.Remove(dir) == nil; {
-			dir = filepath.Dir(dir)
+		for dir := filepath.Dir(c.Path); err == nil && len(dir) > len(base); dir = filepath.Dir(dir) {
+			_ = syscall.Rmdir(dir) // it refuses a link, and a folder with anything in it
 		}
 		return err
 	}
@@ -117,8 +128,6 @@ func (c Change) Apply() error {
 	}
 	return maybe.WriteFile(path, c.After, 0o600)
 }
-
-var ourFolders = workspace.NewNames("hooks gatekeeper extensions rules autostart")
 
 // ownFile is a file that is wholly ours.
 type ownFile string

@@ -2,15 +2,16 @@ package install
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"gatekeeper/app/places"
-	"gatekeeper/core/text"
 )
 
 // Setup is how the hook is to be registered.
@@ -70,13 +71,28 @@ func (a Agent) Dir(p places.Places) string {
 	if a.Name == "gemini" && moved != "" { // its variable names the home, not the folder
 		moved = filepath.Join(moved, a.folder)
 	}
-	return cmp.Or(moved, filepath.Join(p.Home, a.folder))
+	dir, _ := filepath.Abs(cmp.Or(moved, filepath.Join(p.Home, a.folder))) // it fails only in a deleted folder
+	return dir
 }
+
+// FolderVariables names the variables that move a folder of the app's or of an agent's.
+func FolderVariables() []string {
+	names := []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME"}
+	for _, a := range Agents {
+		if a.variable != "" {
+			names = append(names, a.variable)
+		}
+	}
+	return names
+}
+
+// ErrNoHook is returned when the hook program is not beside the running one.
+var ErrNoHook = errors.New("the hook program is missing")
 
 // PlanInstall returns what installing would change. If any file cannot be edited, none is.
 func (a Agent) PlanInstall(s Setup) ([]Change, error) {
 	if _, err := os.Stat(s.Hook); err != nil {
-		return nil, fmt.Errorf("the hook program is not beside this one: %w", err)
+		return nil, fmt.Errorf("%w: %s", ErrNoHook, s.Hook)
 	}
 	changes, err := plan(a.targets(s, a.Dir(s.Places)), target.planInstall)
 	if err == nil && a.trust != nil {
@@ -123,9 +139,5 @@ func (s Setup) hookArgs(agent string, startsSession bool) []string {
 }
 
 func (s Setup) hookLine(agent string, startsSession bool) string {
-	words := append([]string{s.Hook}, s.hookArgs(agent, startsSession)...)
-	for i, word := range words {
-		words[i] = text.Quote(word)
-	}
-	return strings.Join(words, " ")
+	return commandLine(runtime.GOOS, append([]string{s.Hook}, s.hookArgs(agent, startsSession)...))
 }

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -26,6 +24,9 @@ type placement struct {
 	inList bool
 }
 
+// isServer tells an MCP server's entry from a hook and from a plain setting.
+func (p placement) isServer() bool { return p.path[0] == "mcpServers" }
+
 func marshal[T any](value T) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -40,7 +41,11 @@ func parseJSON(source []byte) (*hujson.Value, error) {
 	}
 	// Agents read strict JSON, and would ignore our hooks along with a file that is not.
 	if wrong, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(source, new(json.RawMessage))); ok {
-		return nil, fmt.Errorf("line %d: %w", text.LineAt(source, int(wrong.Offset)-1), wrong)
+		line := text.LineAt(source, int(wrong.Offset)-1)
+		if _, err := hujson.Parse(slices.Concat(source, []byte("\n"))); err == nil {
+			return nil, fmt.Errorf("line %d: JSON allows no comment and no trailing comma, so the agent may be ignoring this file", line)
+		}
+		return nil, fmt.Errorf("line %d: %w", line, wrong)
 	}
 	root, err := hujson.Parse(slices.Clone(source))
 	if _, isObject := root.Value.(*hujson.Object); err == nil && !isObject {
@@ -59,153 +64,87 @@ func (e jsonEditor) add(source []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	prune(root, func(node *hujson.Value) bool {
-		return slices.ContainsFunc(e, func(p placement) bool { return sameJSON(p.value, node.Pack()) })
-	})
+	if hooks := find(root, hooksKey...); hooks != nil {
+		pruneHooks(hooks, e)
+	}
 	style := styleOf(source, root)
 	for _, p := range e {
-		if err := style.place(root, p, 0); err != nil {
-			return nil, fmt.Errorf("line %d: %w", text.LineAt(source, err.offset), err)
+		if clash := style.place(root, p, 0); clash != nil {
+			return nil, fmt.Errorf("line %d: %s", text.LineAt(source, clash.offset), clash.problem)
 		}
 	}
 	return root.Pack(), nil
 }
 
-func (jsonEditor) remove(source []byte) ([]byte, error) {
+func (e jsonEditor) remove(source []byte) ([]byte, error) {
 	root, err := parseJSON(source)
 	if err != nil || len(bytes.TrimSpace(source)) == 0 {
 		return source, err
 	}
-	prune(root, func(*hujson.Value) bool { return false })
+	if hooks := find(root, hooksKey...); hooks != nil && pruneHooks(hooks, nil) {
+		deletePath(root, hooksKey)
+	}
+	for _, p := range e {
+		if p.isServer() && isOurServer(find(root, p.path...)) {
+			deletePath(root, p.path)
+		}
+	}
 	return root.Pack(), nil
 }
 
-func member(object *hujson.Object, name string) *hujson.Value {
-	for i := range slices.Backward(object.Members) { // of two with one name, the last counts
-		if object.Members[i].Name.Value.(hujson.Literal).String() == name {
-			return &object.Members[i].Value
+// revert gives the settings that we changed their original values, unless the user's newer hooks may need them.
+func (e jsonEditor) revert(source, original []byte) []byte {
+	installed, _ := e.add(original)
+	stripped, _ := e.remove(installed)
+	root, rootErr := parseJSON(source)
+	first, firstErr := parseJSON(original)
+	untouched, untouchedErr := parseJSON(stripped)
+	if errors.Join(rootErr, firstErr, untouchedErr) != nil {
+		return source
+	}
+	sameHooks := sameValue(find(root, hooksKey...), find(untouched, hooksKey...))
+	for _, p := range e {
+		// An empty list or object of the user's went with our entries.
+		for depth := range len(p.path) {
+			if path := p.path[:depth+1]; find(root, path...) == nil && isEmpty(find(first, path...)) {
+				styleOf(source, root).place(root, placement{path: path, value: find(first, path...).Pack()}, 0)
+			}
+		}
+		now, was := find(root, p.path...), find(first, p.path...)
+		switch forHooks := p.path[0] == "hooks" || p.path[0] == "version"; {
+		case p.inList || now == nil || !sameJSON(now.Pack(), p.value) || (forHooks && !sameHooks):
+		case was == nil:
+			deletePath(root, p.path)
+		default:
+			now.Value = was.Value
 		}
 	}
-	return nil
+	return root.Pack()
 }
 
-// ourProgram matches a command line that starts with one of our programs, wherever it is installed.
-var ourProgram = regexp.MustCompile(`^(?:'[^']*(?:'\\''[^']*)*[/\\]|"[^"]*[/\\]|(?:[A-Za-z]:|/)[^|;&]*[/\\])?gatekeeper(?:-hook)?(?:\.exe)?['"]?(?: |$)`)
-
-func isOurs(node *hujson.Value) bool {
-	object, ok := node.Value.(*hujson.Object)
-	return ok && slices.ContainsFunc([]string{"command", "bash"}, func(key string) bool {
-		if command := member(object, key); command != nil {
-			literal, _ := command.Value.(hujson.Literal)
-			return ourProgram.MatchString(literal.String())
-		}
-		return false
-	})
-}
-
-// prune takes out our entries, apart from those to keep, and whatever held nothing but them.
+// pruneHooks takes out our hook entries, apart from those to keep, and whatever held nothing but them.
 // It reports whether node itself should go.
-func prune(node *hujson.Value, keep func(*hujson.Value) bool) bool {
-	if keep(node) {
+func pruneHooks(node *hujson.Value, keep jsonEditor) bool {
+	if slices.ContainsFunc(keep, func(p placement) bool { return sameJSON(p.value, node.Pack()) }) {
 		return false
 	}
-	if isOurs(node) {
+	if isOurHook(node) {
 		return true
 	}
-	var kept, before int
 	switch container := node.Value.(type) {
 	case *hujson.Object:
-		before = len(container.Members)
-		container.Members = slices.DeleteFunc(container.Members, func(m hujson.ObjectMember) bool { return prune(&m.Value, keep) })
-		if kept = len(container.Members); kept > 0 && kept < before {
-			container.Members[kept-1].Value.AfterExtra = nil // anything else here means a trailing comma
-		} else if kept < before {
-			container.AfterExtra = nil
-		}
+		isGroup := member(container, "hooks") != nil
+		emptied := deleteMembers(container, func(_ string, value *hujson.Value) bool { return pruneHooks(value, keep) })
+		// A matcher with no hooks would make an agent drop the whole file.
+		return emptied || (isGroup && member(container, "hooks") == nil)
 	case *hujson.Array:
-		before = len(container.Elements)
-		container.Elements = slices.DeleteFunc(container.Elements, func(element hujson.Value) bool { return prune(&element, keep) })
-		if kept = len(container.Elements); kept > 0 && kept < before {
+		before := len(container.Elements)
+		container.Elements = slices.DeleteFunc(container.Elements, func(element hujson.Value) bool { return pruneHooks(&element, keep) })
+		if kept := len(container.Elements); kept > 0 {
 			container.Elements[kept-1].AfterExtra = nil
+			return false
 		}
+		return before > 0
 	}
-	return before > 0 && kept == 0
-}
-
-// style is how a file lays out its JSON. With no newline it is all on one line.
-type style struct{ newline, indent string }
-
-func styleOf(source []byte, root *hujson.Value) style {
-	s := style{"\n", "  "}
-	if bytes.Contains(source, []byte("\r\n")) {
-		s.newline = "\r\n"
-	}
-	if members := root.Value.(*hujson.Object).Members; len(members) > 0 {
-		lead := string(members[0].Name.BeforeExtra)
-		if !strings.Contains(lead, "\n") {
-			return style{}
-		}
-		s.indent = lead[strings.LastIndexByte(lead, '\n')+1:]
-	}
-	return s
-}
-
-func (s style) lead(depth int) hujson.Extra {
-	return hujson.Extra(s.newline + strings.Repeat(s.indent, depth))
-}
-
-func (s style) render(value []byte, depth int) hujson.Value {
-	if s.newline != "" {
-		var indented bytes.Buffer
-		_ = json.Indent(&indented, value, strings.Repeat(s.indent, depth), s.indent) // our own entries are valid
-		value = bytes.ReplaceAll(indented.Bytes(), []byte("\n"), []byte(s.newline))
-	}
-	rendered, _ := hujson.Parse(value)
-	return rendered
-}
-
-type wrongType struct {
-	key    string
-	offset int
-}
-
-func (w *wrongType) Error() string {
-	return fmt.Sprintf("%q does not have the type that the agent expects", w.key)
-}
-
-func (s style) place(node *hujson.Value, p placement, depth int) *wrongType {
-	object, isObject := node.Value.(*hujson.Object)
-	list, isList := node.Value.(*hujson.Array)
-	switch {
-	case depth == len(p.path) && !p.inList:
-		if !sameJSON(node.Pack(), p.value) {
-			node.Value = s.render(p.value, depth).Value
-		}
-		return nil
-	case depth == len(p.path) && isList:
-		if slices.ContainsFunc(list.Elements, func(element hujson.Value) bool { return sameJSON(element.Pack(), p.value) }) {
-			return nil
-		}
-		if len(list.Elements) == 0 {
-			list.AfterExtra = s.lead(depth)
-		}
-		list.Elements = append(list.Elements, hujson.Value{BeforeExtra: s.lead(depth + 1), Value: s.render(p.value, depth+1).Value})
-		return nil
-	case depth == len(p.path) || !isObject:
-		return &wrongType{strings.Join(p.path[:depth], "."), node.StartOffset}
-	}
-	if member(object, p.path[depth]) == nil {
-		child := hujson.Value{Value: &hujson.Object{}}
-		if depth == len(p.path)-1 && p.inList {
-			child.Value = &hujson.Array{}
-		}
-		if s.newline != "" {
-			child.BeforeExtra = hujson.Extra(" ")
-		}
-		if len(object.Members) == 0 {
-			object.AfterExtra = s.lead(depth)
-		}
-		object.Members = append(object.Members, hujson.ObjectMember{Name: hujson.Value{BeforeExtra: s.lead(depth + 1), Value: hujson.String(p.path[depth])}, Value: child})
-	}
-	return s.place(member(object, p.path[depth]), p, depth+1)
+	return false
 }

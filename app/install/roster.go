@@ -39,11 +39,7 @@ func Enrol(p places.Places, guarded bool, agents ...Agent) error {
 func Vanished(p places.Places) []Agent {
 	names, _ := Roster(p)
 	return slices.DeleteFunc(slices.Clone(Agents), func(a Agent) bool {
-		if !slices.Contains(names, a.Name) {
-			return true
-		}
-		_, registered := a.Registered(p)
-		return registered && len(a.OffSwitches(p, p.Home)) == 0
+		return !slices.Contains(names, a.Name) || (a.callsHook(p) && len(a.OffSwitches(p, "")) == 0)
 	})
 }
 
@@ -61,7 +57,7 @@ func (a Agent) Set(s Setup, guard, dryRun bool) (changes []Change, err error) {
 		err = Enrol(s.Places, false, a)
 	}
 	for _, change := range changes {
-		err = errors.Join(err, change.Apply())
+		err = errors.Join(err, change.apply(a.Dir(s.Places)))
 	}
 	if guard && err == nil {
 		err = Enrol(s.Places, true, a)
