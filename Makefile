@@ -48,6 +48,20 @@ fuzz:
 		done; \
 	done
 
+PEER     := $(TOOLS)/cc-safety-net-2.4.5/node_modules/.bin/cc-safety-net
+COMMANDS ?= ../shared/corpus/real-commands.jsonl
+BENCH    ?= .
+$(PEER):
+	npm install --no-audit --no-fund --ignore-scripts --prefix '$(TOOLS)/cc-safety-net-2.4.5' cc-safety-net@2.4.5
+
+# Prints the speed table of docs/figures.md. Needs npm, and a machine that is doing nothing else.
+bench: $(PEER)
+	@packaging/install-deps test
+	@printf '| what | target | measured | |\n| --- | --- | --- | --- |\n' > '$(TOOLS)/bench.md'
+	go test -timeout 60m -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x ./app/e2e \
+		-table '$(TOOLS)/bench.md' -peer '$(PEER)' -commands '$(abspath $(COMMANDS))'
+	@cat '$(TOOLS)/bench.md'
+
 $(LINT):
 	GOBIN='$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
