@@ -47,6 +47,9 @@ func (p *Program) undo() *cobra.Command {
 			u.store = checkpoint.NewStore(p.places.Undo())
 			u.space = &workspace.Space{Project: workspace.ProjectOf(u.dir), Home: workspace.Real(p.places.Home), Ledger: workspace.NewLedger(), Context: command.Context()}
 			if len(paths) == 0 && u.id+u.branch == "" && !u.stash {
+				if u.diff {
+					return errors.New("--diff needs a path, --checkpoint, --branch or --stash")
+				}
 				u.list()
 				return nil
 			}
@@ -77,7 +80,10 @@ func (u *undoing) list() {
 			}
 		}
 	}
-	if len(shown) == 0 {
+	if len(shown) == 0 && u.all {
+		u.say("There are no checkpoints.")
+		return
+	} else if len(shown) == 0 {
 		u.say("There are no checkpoints here. `gatekeeper undo --all` lists those of other projects.")
 		return
 	}
@@ -110,7 +116,9 @@ func (u *undoing) list() {
 
 // selection is one thing that the developer asked for.
 type selection struct {
-	name    string
+	name string
+	// path is set if that was a file or a folder.
+	path    string
 	matches func(checkpoint.Item) bool
 }
 
@@ -118,7 +126,10 @@ func (u *undoing) selections(paths []string) []selection {
 	var all []selection
 	for _, name := range paths {
 		path, literal := disk.View{}.Resolve(u.dir, name, false), filepath.Join(workspace.Real(u.dir), name)
-		all = append(all, selection{name, func(item checkpoint.Item) bool {
+		if filepath.IsAbs(name) {
+			literal = filepath.Clean(name)
+		}
+		all = append(all, selection{name, path, func(item checkpoint.Item) bool {
 			// History comes back with its folder only if the repository itself is gone.
 			isGone := item.Commit == "" || workspace.StampOf(string(item.Path)+"/.git") == workspace.Stamp{}
 			return isGone && (disk.Within(string(item.Path), path) || disk.Within(string(item.Path), literal) || (item.Commit != "" && path == string(item.Path)+"/.git"))
@@ -126,37 +137,35 @@ func (u *undoing) selections(paths []string) []selection {
 	}
 	here := func(item checkpoint.Item) bool { return string(item.Path) == u.space.Project }
 	if u.branch != "" {
-		all = append(all, selection{"the branch " + u.branch, func(item checkpoint.Item) bool {
+		all = append(all, selection{"the branch " + u.branch, "", func(item checkpoint.Item) bool {
 			return here(item) && item.Kind == checkpoint.Branch && item.Name == u.branch
 		}})
 	}
 	if u.stash {
-		all = append(all, selection{"a stash", func(item checkpoint.Item) bool { return here(item) && item.Kind == checkpoint.Stash }})
+		all = append(all, selection{"a stash", "", func(item checkpoint.Item) bool { return here(item) && item.Kind == checkpoint.Stash }})
 	}
 	return all
 }
 
 func (u *undoing) choose(paths []string) (items []checkpoint.Item, err error) {
 	var from *checkpoint.Checkpoint
-	selections := u.selections(paths)
+	selections, chosen := u.selections(paths), map[checkpoint.Item]bool{}
 	if u.id != "" {
 		if from, err = u.store.Load(u.id); err != nil {
 			return nil, err
 		}
 		if len(selections) == 0 {
-			selections = []selection{{"checkpoint " + u.id, func(checkpoint.Item) bool { return true }}}
+			selections = []selection{{"checkpoint " + u.id, "", func(checkpoint.Item) bool { return true }}}
 		}
 	}
-	for i, wanted := range selections {
+	for _, wanted := range selections {
 		var found []checkpoint.Item
 		var matched bool
 		if from != nil {
 			found = slices.DeleteFunc(slices.Clone(from.Items), func(item checkpoint.Item) bool { return !wanted.matches(item) })
 			found, matched = u.store.Differing(u.space, found), len(found) > 0
 		} else {
-			// For one file, an older copy serves when the newest is what is there. In a folder that would turn back files that are fine.
-			isFolder := i < len(paths) && disk.View{}.Lookup(disk.View{}.Resolve(u.dir, paths[i], false)).Type == disk.Dir
-			found, matched = u.store.Newest(u.space, wanted.matches, isFolder)
+			found, matched = u.newest(wanted)
 		}
 		if !matched {
 			err = errors.Join(err, fmt.Errorf("there is no saved copy of %s; if it was committed, git has it", wanted.name))
@@ -164,12 +173,26 @@ func (u *undoing) choose(paths []string) (items []checkpoint.Item, err error) {
 			u.say("Nothing to restore: %s is as it was saved.", wanted.name)
 		}
 		for _, item := range found {
-			if !slices.Contains(items, item) {
-				items = append(items, item)
+			if !chosen[item] {
+				chosen[item], items = true, append(items, item)
 			}
 		}
 	}
 	return items, err
+}
+
+// newest takes a path for a file if one was saved there, and otherwise for a folder.
+func (u *undoing) newest(wanted selection) (items []checkpoint.Item, matched bool) {
+	if wanted.path == "" {
+		return u.store.NewestCopy(u.space, wanted.matches)
+	}
+	if (disk.View{}).Lookup(wanted.path).Type != disk.Dir {
+		items, matched = u.store.NewestCopy(u.space, func(item checkpoint.Item) bool { return item.Commit == "" && string(item.Path) == wanted.path })
+	}
+	if !matched {
+		return u.store.NewestIn(u.space, wanted.matches)
+	}
+	return items, matched
 }
 
 func (u *undoing) showDiff(items []checkpoint.Item) {

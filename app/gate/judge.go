@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gatekeeper/app/forms"
 	"gatekeeper/app/notice"
 	"gatekeeper/app/sessions"
 	"gatekeeper/core/agent"
@@ -61,6 +62,8 @@ type hearing struct {
 	// saved is the checkpoint made, by plan, before the call runs.
 	plan  *checkpoint.Plan
 	saved *checkpoint.Checkpoint
+	// promised is what the last form said that a checkpoint would cover.
+	promised forms.Undo
 }
 
 func (g *Gate) judge(ctx context.Context, session *sessions.Session, event call.Event) agent.Answer {
@@ -71,14 +74,14 @@ func (g *Gate) judge(ctx context.Context, session *sessions.Session, event call.
 	h.reconsider(ctx)
 	result := h.rule(ctx)
 	if result.allowed {
-		if unsaved, needed := h.saveCheckpoint(ctx); needed && !result.approved {
+		if unsaved, needed := h.saveCheckpoint(ctx, result.approved); needed {
 			h.unsaved = []consequence.Consequence{unsaved}
 			h.reconsider(ctx)
 			result = h.rule(ctx)
 		}
 	}
 	record := sessions.Record{
-		Key: callKey(event.Call), Summary: strings.Clone(text.Shorten(event.Call.Command(), 200)), At: g.Now(),
+		Key: callKey(event.Call), Summary: h.summary(), At: g.Now(),
 		Allowed: result.allowed, Approved: result.approved, Rejected: result.rejected,
 	}
 	if result.allowed {
@@ -108,7 +111,8 @@ func (h *hearing) reconsider(ctx context.Context) {
 
 func (h *hearing) rule(ctx context.Context) ruling {
 	if h.said = h.verdict.Decision; h.said != verdict.Allow {
-		h.source, h.private = source.Find(h.space, h.event.Call.Command(), h.verdict.Open, h.session.Seen()), h.isPrivate()
+		h.source = source.Find(h.space, h.event.Call.Command(), h.verdict.Open, h.session.Seen())
+		h.private = h.isPrivate()
 	}
 	if h.verdict.Decision == verdict.Ask {
 		return h.ask(ctx)

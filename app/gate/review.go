@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"gatekeeper/core/effect"
@@ -31,12 +32,29 @@ func (g *Gate) ReviewerConfig() reviewer.Config {
 // HasReviewer reports whether a reviewer model is set up.
 func (g *Gate) HasReviewer() bool { return g.ReviewerConfig().Provider != "" }
 
-// isPrivate reports whether the call's text holds secrets that masking would not find.
-func (r *request) isPrivate() bool {
-	return r.space.HoldsKnownSecret(text.Mask(r.event.Call.Text())) || slices.ContainsFunc(r.analysis.Steps, func(step effect.Step) bool {
+// isPrivate reports whether the call, or what was found out about it, holds secrets that masking would not find.
+func (h *hearing) isPrivate() bool {
+	told := slices.Concat([]string{text.Mask(h.event.Call.Text()), h.source}, h.analysis.Facts)
+	for _, c := range h.verdict.Open {
+		told = append(told, c.Sentence)
+	}
+	return h.space.HoldsKnownSecret(strings.Join(told, "\n")) || h.writesSecret()
+}
+
+func (h *hearing) writesSecret() bool {
+	return slices.ContainsFunc(h.analysis.Steps, func(step effect.Step) bool {
 		write, ok := step.Effect.(effect.Write)
-		return ok && (workspace.LooksSecret(write.Path) || r.space.IsSecret(write.Path))
+		return ok && (workspace.LooksSecret(write.Path) || h.space.IsSecret(write.Path))
 	})
+}
+
+// summary is the call as a reviewer may later be told of it. It is whole or left out, since a secret that is cut cannot be recognised.
+func (h *hearing) summary() string {
+	const longest = 1000
+	if command := h.event.Call.Command(); len(command) <= longest && !h.writesSecret() {
+		return strings.Clone(command)
+	}
+	return h.event.Call.Tool + " (its text is withheld)"
 }
 
 // review asks the reviewer. It reports false, leaving its doubt for the form, if a human must decide.

@@ -19,7 +19,7 @@ import (
 
 // saveCheckpoint saves what an allowed call puts at risk. If the call passed only because it
 // could be undone, and now cannot be, it returns that as a consequence.
-func (h *hearing) saveCheckpoint(ctx context.Context) (unsaved consequence.Consequence, needed bool) {
+func (h *hearing) saveCheckpoint(ctx context.Context, approved bool) (unsaved consequence.Consequence, needed bool) {
 	undo := h.CurrentSettings().Undo
 	if !undo.Enabled {
 		return unsaved, false
@@ -32,10 +32,17 @@ func (h *hearing) saveCheckpoint(ctx context.Context) (unsaved consequence.Conse
 	if err != nil {
 		h.Report(fmt.Errorf("a checkpoint of %s is incomplete: %w", filepath.Base(h.session.Project), err))
 	}
+	// A developer who approved relied on the checkpoint only if the form spoke of one.
+	counted := h.plan.Edited
+	if h.promised.Covers && approved {
+		counted = h.plan.Named()
+	} else if approved {
+		return unsaved, false
+	}
 	unsaved = consequence.Consequence{Kind: consequence.WorkLoss, Origin: consequence.Origin{Program: "a call with no checkpoint"}}
-	for _, path := range h.plan.Edited {
-		if h.saved == nil || slices.Contains(h.saved.Skipped, checkpoint.Path(path)) {
-			unsaved.Objects = append(unsaved.Objects, h.space.Show(path))
+	for _, path := range h.saved.Lacks(counted) {
+		if shown := h.space.Show(path); !slices.Contains(h.promised.TooBig, shown) {
+			unsaved.Objects = append(unsaved.Objects, shown)
 		}
 	}
 	if len(unsaved.Objects) > 0 {
@@ -43,17 +50,21 @@ func (h *hearing) saveCheckpoint(ctx context.Context) (unsaved consequence.Conse
 		return unsaved, true
 	}
 	unsaved.Sentence = "runs code whose effect is only guessed at, and uncommitted work could not be saved first"
-	return unsaved, err != nil && h.plan.Guessed
+	return unsaved, err != nil && h.plan.Guessed && !approved
 }
 
 // undoOutlook says, for the form, how much of the call a checkpoint would cover.
-func (h *hearing) undoOutlook() forms.Undo {
+func (h *hearing) undoOutlook() (outlook forms.Undo) {
+	defer func() { h.promised = outlook }()
 	undo := h.CurrentSettings().Undo
 	if !undo.Enabled || h.unsaved != nil {
-		return forms.Undo{}
+		return outlook
+	}
+	if h.opinion != nil { // the reviewer may have used up the time for facts
+		h.examine(context.Background())
 	}
 	plan := checkpoint.PlanFor(h.space, h.analysis.Steps)
-	outlook := forms.Undo{Covers: plan.Fault == nil}
+	outlook.Covers = plan.Fault == nil && (plan.IsEmpty() || h.Checkpoints.Check(h.space.Context) == nil)
 	for _, path := range plan.TooBig(undo.Limits()) {
 		outlook.TooBig = append(outlook.TooBig, h.space.Show(path))
 	}

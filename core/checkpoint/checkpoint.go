@@ -4,6 +4,7 @@ package checkpoint
 
 import (
 	"io/fs"
+	"slices"
 	"time"
 )
 
@@ -20,6 +21,18 @@ type Checkpoint struct {
 	Skipped []Path `json:"skipped,omitempty"`
 	// Thinned is set once some items have been removed to make room.
 	Thinned bool `json:"thinned,omitempty"`
+}
+
+// Lacks returns those of a plan's paths that were not saved. A nil checkpoint lacks them all.
+func (c *Checkpoint) Lacks(paths []string) []string {
+	if c == nil {
+		return paths
+	}
+	skipped := map[Path]bool{}
+	for _, path := range c.Skipped {
+		skipped[path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !skipped[Path(path)] })
 }
 
 // Kind says what an item is. The names are stored.
@@ -41,6 +54,8 @@ type Item struct {
 	// Path is the file or, for a branch or a stash, the top of its repository.
 	Path Path        `json:"path"`
 	Mode fs.FileMode `json:"mode,omitempty"`
+	// Folders are the modes of the folders above a file.
+	Folders FolderModes `json:"folders,omitempty"`
 	// Object is the file's content, the link's target, or a git pack with the commits.
 	Object string `json:"object"`
 	// Name is a branch's name or a stash's subject, and Commit its tip.
@@ -51,6 +66,8 @@ type Item struct {
 	// ByAgent marks an agent's own file, which matters less than the developer's.
 	ByAgent bool `json:"by_agent,omitempty"`
 }
+
+func (i Item) isTip() bool { return i.Kind == Branch || i.Kind == Stash }
 
 // identity is the same for every saved version of one thing.
 type identity struct {

@@ -83,12 +83,15 @@ func (o objects) put(ctx context.Context, content io.ReadSeeker, size int64) (id
 		if id, err = hashInto(ctx, compressor, content, size); err != nil {
 			return "", err
 		}
-		return o.path(id), errors.Join(compressor.Close(), os.MkdirAll(filepath.Dir(o.path(id)), 0o700))
+		if os.Mkdir(filepath.Dir(o.path(id)), 0o700) == nil { // the rename reports a folder that could not be made
+			added = blockSize
+		}
+		return o.path(id), compressor.Close()
 	})
 	if err != nil {
 		return "", 0, err
 	}
-	return id, o.size(id), nil
+	return id, added + o.size(id), nil
 }
 
 const tempPrefix = "tmp_"

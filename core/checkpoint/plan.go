@@ -31,6 +31,12 @@ type Plan struct {
 	listed map[string]bool
 	// named counts the Files that the call names.
 	named int
+	// removed holds the tops of the repositories whose whole history the call deletes.
+	removed map[Path]bool
+}
+
+func newPlan(space *workspace.Space) *Plan {
+	return &Plan{space: space, listed: map[string]bool{}, removed: map[Path]bool{}}
 }
 
 // IsEmpty reports whether there is nothing to save.
@@ -38,16 +44,31 @@ func (p *Plan) IsEmpty() bool { return len(p.Files)+len(p.Tips) == 0 }
 
 // PlanFor works out what a call puts at risk. A call that only reads puts nothing.
 func PlanFor(space *workspace.Space, steps []effect.Step) *Plan {
-	p := &Plan{space: space, listed: map[string]bool{}}
+	p := newPlan(space)
 	for _, step := range steps {
 		p.addStep(step.Effect)
 	}
 	p.named = len(p.Files)
 	// A session in the home has not made all of the home its project.
 	if effect.WritesUnnamed(steps) && !disk.Within(space.Home, space.Project) {
-		p.addPath(space.Project)
+		p.addUnnamed()
 	}
 	return p
+}
+
+// maxUnnamedIgnored bounds the look into an ignored folder that the call does not name, which may be a data set.
+const maxUnnamedIgnored = 1000
+
+// addUnnamed adds the rest of the project's unfinished work, with what lies deep in ignored folders last.
+func (p *Plan) addUnnamed() {
+	p.add(p.space.SurveyInBrief(p.space.Project, maxUnnamedIgnored))
+	rank := func(f workspace.File) int {
+		if f.State == workspace.Precious {
+			return strings.Count(f.Path[len(p.space.Project):], "/")
+		}
+		return 1
+	}
+	slices.SortStableFunc(p.Files[p.named:], func(a, b workspace.File) int { return rank(a) - rank(b) })
 }
 
 func (p *Plan) addStep(e effect.Effect) {
@@ -62,17 +83,17 @@ func (p *Plan) addStep(e effect.Effect) {
 			}
 		}
 	case effect.Delete:
-		p.addPath(e.Path)
-		for _, repo := range []*workspace.Repo{p.space.Repo(e.Path), p.space.Repo(p.space.Project)} {
-			if repo != nil && disk.Within(repo.CommonDir, e.Path) && p.space.ZoneOf(repo.Root) != workspace.Temporary {
-				p.addBranches(repo, repo.Refs("refs/heads/"))
-				p.addStashes(repo)
-			}
-		}
+		p.addDeleted(e.Path)
 	case effect.Discard:
 		for _, path := range e.Paths {
 			files, err := e.Repo.Unclean(path)
-			p.add(slices.DeleteFunc(slices.Clone(files), func(f workspace.File) bool { return !slices.Contains(e.States, f.State) }), err)
+			if files = slices.Clone(files); err == nil && len(files) > 0 && (path == e.Repo.Root || slices.Contains(e.States, workspace.Precious)) {
+				// Status names an ignored folder, and not what is in it.
+				var inside []workspace.File
+				inside, err = p.space.Survey(path)
+				files = append(files, inside...)
+			}
+			p.addWithHistory(p.add(slices.DeleteFunc(files, func(f workspace.File) bool { return !slices.Contains(e.States, f.State) }), err))
 		}
 	case effect.DropRefs:
 		p.addBranches(e.Repo, e.Refs)
@@ -85,6 +106,38 @@ func (p *Plan) addStep(e effect.Effect) {
 		if repo := p.space.Repo(p.space.Project); e.Kind == consequence.WorkLoss && repo != nil {
 			p.addStashes(repo)
 		}
+	}
+}
+
+func (p *Plan) addDeleted(path string) {
+	p.addWithHistory(p.addPath(path))
+	for _, repo := range []*workspace.Repo{p.space.Repo(path), p.space.Repo(p.space.Project)} {
+		if repo != nil && disk.Within(repo.CommonDir, path) && p.space.ZoneOf(repo.Root) != workspace.Temporary {
+			p.addHistory(repo)
+		}
+	}
+}
+
+// addWithHistory adds the repositories among files that are about to go.
+func (p *Plan) addWithHistory(files []workspace.File) {
+	for _, file := range files {
+		if filepath.Base(file.Path) != ".git" {
+			continue
+		}
+		if repo := p.space.Repo(filepath.Dir(file.Path)); repo != nil && repo.CommonDir == file.Path {
+			p.addHistory(repo)
+		}
+	}
+}
+
+// addHistory adds all that a repository needs in order to come back: branches, stashes, remotes and hooks.
+func (p *Plan) addHistory(repo *workspace.Repo) {
+	p.removed[Path(repo.Root)] = true
+	p.addBranches(repo, repo.Refs("refs/heads/"))
+	p.addStashes(repo)
+	for _, name := range []string{"config", "info/exclude", "hooks"} {
+		files, err := allFiles(filepath.Join(repo.CommonDir, name))
+		p.add(slices.DeleteFunc(files, func(f workspace.File) bool { return strings.HasSuffix(f.Path, ".sample") }), err)
 	}
 }
 
@@ -101,7 +154,7 @@ func (p *Plan) addPath(path string) []workspace.File {
 	case repo != nil && (zone == workspace.InProject || repo.Root == path) && !disk.Within(path, repo.CommonDir):
 		return p.add(p.space.Survey(path))
 	case repo != nil && path == repo.CommonDir:
-		return p.add(allFiles(path + "/config"))
+		return nil
 	case repo == nil && zone == workspace.InProject:
 		return p.add(p.space.Survey(path))
 	}
@@ -117,7 +170,10 @@ func allFiles(top string) ([]workspace.File, error) {
 			return workspace.ErrTooManyFiles
 		case !entry.IsDir():
 			files = append(files, workspace.File{Path: path, State: workspace.Untracked})
-		case workspace.IsCacheFolder(entry.Name()):
+		case entry.Name() == ".git" && path != top:
+			files = append(files, workspace.File{Path: path, State: workspace.Untracked})
+			return fs.SkipDir
+		case workspace.IsCacheFolder(entry.Name()) && path != top:
 			return fs.SkipDir
 		}
 		return nil
@@ -169,8 +225,15 @@ func (p *Plan) limitFor(index int, limits Limits) int64 {
 func (p *Plan) TooBig(limits Limits) []string {
 	var paths []string
 	room := limits.Store / 2
+	for _, h := range p.histories(p.space, limits) {
+		if h.size > min(limits.File, room) {
+			paths = append(paths, h.repo.CommonDir)
+		} else {
+			room -= h.size
+		}
+	}
 	for _, file := range p.Files[:p.named] {
-		if size := workspace.StampOf(file.Path).Size; size > limits.File || size > room {
+		if size := workspace.StampOf(file.Path).Size; size > min(limits.File, room) {
 			paths = append(paths, file.Path)
 		} else {
 			room -= size
@@ -182,4 +245,18 @@ func (p *Plan) TooBig(limits Limits) []string {
 // Names reports whether the plan saves a file or, for a folder, anything in it.
 func (p *Plan) Names(path string) bool {
 	return slices.ContainsFunc(p.Files, func(f workspace.File) bool { return disk.Within(f.Path, path) })
+}
+
+// Named lists the files that the call names, and the repositories whose branches or stashes it drops.
+func (p *Plan) Named() []string {
+	var paths []string
+	for _, file := range p.Files[:p.named] {
+		paths = append(paths, file.Path)
+	}
+	for _, tip := range p.Tips {
+		if repo := ownRepo(p.space, tip.Path); repo != nil && !slices.Contains(paths, repo.CommonDir) {
+			paths = append(paths, repo.CommonDir)
+		}
+	}
+	return paths
 }

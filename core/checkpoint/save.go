@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,27 +28,39 @@ type Occasion struct {
 type saving struct {
 	*Store
 	*Checkpoint
-	ctx   context.Context
+	// space ends its git commands, and every copy, when the checkpoint's time is up.
 	space *workspace.Space
 	// room is how much more this checkpoint may add.
-	room int64
+	room    int64
+	folders map[string]FolderModes
+	failure error
 }
 
-// Save makes a checkpoint, or returns the last one if it holds the same. With an error it
+// Save makes a checkpoint, or renews the project's last one if that holds the same. With an error it
 // may still return a checkpoint of what could be saved.
 func (s *Store) Save(ctx context.Context, plan *Plan, occasion Occasion, limits Limits) (*Checkpoint, error) {
 	ctx, cancel := context.WithTimeout(ctx, limits.Time)
 	defer cancel()
 	unlock, err := s.lock(ctx)
 	if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	defer unlock()
 	c, err := s.save(ctx, plan, occasion, limits)
-	if s.size > limits.Store || s.count > maxCheckpoints || occasion.Time.Sub(s.tidied).Abs() > tidyEvery {
-		err = errors.Join(err, s.tidy(limits, occasion.Time, c))
+	if s.size > limits.Store || s.entries > s.entryLimit || occasion.Time.Sub(s.tidied).Abs() > tidyEvery {
+		err = cmp.Or(err, s.tidy(limits, occasion.Time, c))
 	}
-	return c, err
+	return c, explain(err)
+}
+
+// explain words a failure the same way each time, whichever file met it, so that it is reported once.
+func explain(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return errors.New("saving took longer than max_time")
+	} else if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return cause.Err
+	}
+	return err
 }
 
 func (s *Store) save(ctx context.Context, plan *Plan, occasion Occasion, limits Limits) (*Checkpoint, error) {
@@ -55,26 +68,26 @@ func (s *Store) save(ctx context.Context, plan *Plan, occasion Occasion, limits 
 		Version: formatVersion, Time: occasion.Time, Agent: occasion.Agent, Project: Path(plan.space.Project),
 		Call: text.Shorten(text.Mask(text.Shorten(occasion.Call, 8000)), 300),
 	}
-	work := &saving{s, c, ctx, plan.space, limits.Store / 2}
-	failure := plan.Fault
-	keep := func(path Path, err error) {
-		if err != nil {
-			if c.Skipped = append(c.Skipped, path); !errors.Is(err, errTooBig) && !errors.Is(err, errShrank) && !errors.Is(err, fs.ErrPermission) && failure == nil {
-				failure = err
-			}
+	work := &saving{s, c, plan.space.Afresh(ctx), limits.Store / 2, map[string]FolderModes{}, plan.Fault}
+	// Files come first: a reflog may still have a commit that there was no time for.
+	for i, file := range plan.Files {
+		if work.note(Path(file.Path), work.addFile(Path(file.Path), plan.limitFor(i, limits))); file.AlsoStaged {
+			work.note(Path(file.Path), work.addStaged(Path(file.Path), limits.File))
 		}
 	}
-	for _, tip := range plan.Tips {
-		keep(tip.Path+"/.git", work.addTip(tip, plan.Tips, limits.File))
+	for _, h := range plan.histories(work.space, limits) {
+		work.note(Path(h.repo.CommonDir), work.addHistory(h, limits.File))
 	}
-	for i, file := range plan.Files {
-		keep(Path(file.Path), work.addFile(file, plan.limitFor(i, limits)))
+	if len(c.Items) == 0 {
+		return c, work.failure
 	}
-	if last := s.newest[c.Project]; len(c.Items) == 0 {
-		return c, failure
-	} else if last != nil && slices.Equal(last.Items, c.Items) && occasion.Time.Sub(last.Time).Abs() < tidyEvery {
-		c.ID = last.ID
-		return c, failure
+	if last := s.newest[c.Project]; last != nil && slices.Equal(last.Items, c.Items) {
+		// The same work now stands before this call. If that cannot be written down, the work is saved all the same.
+		if c.ID = last.ID; c.Call != last.Call || c.Time.Sub(last.Time).Abs() > time.Minute {
+			_, _ = s.write(c)
+			last.Call, last.Time = c.Call, c.Time
+		}
+		return c, work.failure
 	}
 	c.ID = s.nextID(occasion.Time)
 	size, err := s.write(c)
@@ -82,11 +95,21 @@ func (s *Store) save(ctx context.Context, plan *Plan, occasion Occasion, limits 
 		return nil, err
 	}
 	const mostProjects = 16
-	if s.size, s.count = s.size+size, s.count+1; len(s.newest) >= mostProjects {
+	if s.size, s.entries = s.size+size, s.entries+entriesOf(len(c.Items)); len(s.newest) >= mostProjects {
 		clear(s.newest)
 	}
-	s.newest[c.Project] = &Checkpoint{ID: c.ID, Time: c.Time, Items: c.Items}
-	return c, failure
+	s.newest[c.Project] = &Checkpoint{ID: c.ID, Time: c.Time, Call: c.Call, Items: c.Items}
+	return c, work.failure
+}
+
+// note records what could not be saved. A file that is itself the reason does not fail the checkpoint.
+func (w *saving) note(path Path, err error) {
+	if err == nil {
+		return
+	}
+	if w.Skipped = append(w.Skipped, path); w.failure == nil && !errors.Is(err, errTooBig) && !errors.Is(err, errShrank) && !errors.Is(err, errUnreadable) {
+		w.failure = cmp.Or(w.space.Context.Err(), err)
+	}
 }
 
 // nextID is the time in base 36, but always after the last id, so that ids sort by age even if the clock is set back.
@@ -104,102 +127,94 @@ func (s *Store) nextID(now time.Time) string {
 	}
 }
 
-var errTooBig = errors.New("too big to save")
+var (
+	errTooBig     = errors.New("too big to save")
+	errUnreadable = errors.New("it cannot be read")
+)
 
-func (w *saving) add(item Item, content io.ReadSeeker, size, limit int64) (string, error) {
-	if size > limit || size > w.room {
-		return "", errTooBig
+// store puts content in the store, and returns the item with its object.
+func (w *saving) store(item Item, content io.ReadSeeker, size, limit int64) (Item, error) {
+	if size > min(limit, w.room) {
+		return item, errTooBig
 	}
-	object, added, err := w.objects.put(w.ctx, content, size)
-	if err == nil {
-		item.Object, w.room, w.size = object, w.room-added, w.size+added
-		w.Items = append(w.Items, item)
-	}
-	return object, err
+	object, added, err := w.objects.put(w.space.Context, content, size)
+	item.Object, w.room, w.size = object, w.room-added, w.size+added
+	return item, err
 }
 
 // maxKnown bounds the memory for unchanged files.
 const maxKnown = 100_000
 
-func (w *saving) addFile(file workspace.File, limit int64) error {
-	if file.AlsoStaged {
-		if err := w.addStaged(file.Path, limit); err != nil {
-			return err
-		}
-	}
-	info, err := os.Lstat(file.Path)
-	if err != nil || !(info.Mode().IsRegular() || info.Mode().Type() == fs.ModeSymlink) {
-		return nil //nolint:nilerr // what is gone, or is a folder or a socket, has nothing to save
-	}
-	item := Item{Kind: File, Path: Path(file.Path), Mode: info.Mode().Perm(), ByAgent: w.space.Ledger.Authorship(file.Path).Owned}
-	if info.Mode().Type() == fs.ModeSymlink {
-		target, err := os.Readlink(file.Path)
-		if item.Kind = Link; err == nil {
-			_, err = w.add(item, strings.NewReader(target), int64(len(target)), limit)
-		}
-		return err
-	}
-	stamp := workspace.StampFrom(info)
-	if known := w.known[item.Path]; known.stamp == stamp {
-		item.Object = known.object
+// addUnlessKnown adds an item, and calls read for its content only if the stamp has changed since it was last saved.
+func (w *saving) addUnlessKnown(item Item, stamp workspace.Stamp, read func(Item) (Item, error)) (err error) {
+	if known, ok := w.known[item.identity()]; ok && known.stamp == stamp {
+		item.Object, item.Mode = known.object, known.mode
 		w.Items = append(w.Items, item)
 		return nil
 	}
 	settled := stamp.Settled()
-	content, err := os.Open(file.Path)
-	if err != nil {
+	if err := w.space.Context.Err(); err != nil {
 		return err
 	}
-	defer func() { _ = content.Close() }()
-	object, err := w.add(item, content, info.Size(), limit)
-	if len(w.known) >= maxKnown {
+	if item, err = read(item); err != nil || item.Object == "" {
+		return err
+	}
+	if w.Items = append(w.Items, item); len(w.known) >= maxKnown {
 		clear(w.known)
 	}
-	if err == nil && settled {
-		w.known[item.Path] = knownFile{stamp, object}
+	if settled {
+		w.known[item.identity()] = knownFile{stamp, item.Object, item.Mode}
 	}
-	return err
+	return nil
 }
 
-func (w *saving) addStaged(path string, limit int64) error {
-	repo := w.space.Repo(filepath.Dir(path))
-	listing, err := repo.GitOnFiles("--literal-pathspecs", "ls-files", "--stage", "--", path)
-	entry := strings.Fields(listing)
-	if err != nil || len(entry) < 2 || entry[0] == "160000" {
-		return err
+func (w *saving) addFile(path Path, limit int64) error {
+	info, err := os.Lstat(string(path))
+	if err != nil || (!info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink) {
+		return nil //nolint:nilerr // what is gone, or is a folder or a socket, has nothing to save
 	}
-	content, err := repo.Pipe(nil, "cat-file", "blob", entry[1])
-	if err != nil {
-		return err
+	item := Item{Kind: File, Path: path, Mode: info.Mode().Perm(), Folders: w.folderModes(filepath.Dir(string(path))), ByAgent: w.space.Ledger.Authorship(string(path)).Owned}
+	if !info.Mode().IsRegular() {
+		item.Kind = Link
 	}
-	mode, _ := strconv.ParseUint(entry[0], 8, 32) // git writes it in octal
-	_, err = w.add(Item{Kind: Staged, Path: Path(path), Mode: fs.FileMode(mode)}, strings.NewReader(content), int64(len(content)), limit)
-	return err
+	return w.addUnlessKnown(item, workspace.StampFrom(info), func(item Item) (Item, error) {
+		if item.Kind == Link {
+			target, err := os.Readlink(string(path))
+			if err != nil {
+				return item, errUnreadable
+			}
+			return w.store(item, strings.NewReader(target), int64(len(target)), limit)
+		}
+		content, err := os.Open(string(path))
+		if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+			return item, errUnreadable
+		} else if err != nil {
+			return item, err
+		}
+		defer func() { _ = content.Close() }()
+		return w.store(item, content, info.Size(), limit)
+	})
 }
 
-// addTip saves a branch or a stash. All the tips of one repository share one pack.
-func (w *saving) addTip(tip Item, tips []Item, limit int64) error {
-	if at := slices.IndexFunc(w.Items, func(saved Item) bool { return saved.Commit != "" && saved.Path == tip.Path }); at >= 0 {
-		tip.Object = w.Items[at].Object
-		w.Items = append(w.Items, tip)
+// addStaged saves the index's version of a file.
+func (w *saving) addStaged(path Path, limit int64) error {
+	repo := w.space.Repo(filepath.Dir(string(path)))
+	if repo == nil {
 		return nil
 	}
-	var wanted strings.Builder
-	for _, other := range tips {
-		if other.Path == tip.Path {
-			wanted.WriteString(other.Commit + "\n")
+	stamp := workspace.StampOf(filepath.Join(repo.GitDir, "index"))
+	return w.addUnlessKnown(Item{Kind: Staged, Path: path}, stamp, func(item Item) (Item, error) {
+		listing, err := repo.Pipe(nil, "--literal-pathspecs", "ls-files", "--stage", "--", string(path))
+		entry := strings.Fields(listing)
+		if err != nil || len(entry) < 2 || entry[0] == "160000" {
+			return item, err
 		}
-	}
-	repo := w.space.Afresh(w.ctx).Repo(string(tip.Path))
-	// A small history is saved whole, so that it comes back with no remote. Otherwise only what no remote has.
-	if packed, err := repo.Pipe(strings.NewReader(wanted.String()), "rev-list", "--objects", "--disk-usage", "--stdin"); err != nil || len(strings.TrimSpace(packed)) > len("9999999") {
-		for _, ref := range repo.Refs("refs/remotes/") {
-			wanted.WriteString("^" + ref + "\n")
+		content, err := repo.Pipe(nil, "cat-file", "blob", entry[1])
+		if err != nil {
+			return item, err
 		}
-	}
-	pack, err := repo.Pipe(strings.NewReader(wanted.String()), "pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset")
-	if err == nil {
-		_, err = w.add(tip, strings.NewReader(pack), int64(len(pack)), limit)
-	}
-	return err
+		mode, _ := strconv.ParseUint(entry[0], 8, 32) // git writes it in octal
+		item.Mode = fs.FileMode(mode)
+		return w.store(item, strings.NewReader(content), int64(len(content)), limit)
+	})
 }

@@ -29,24 +29,27 @@ type Store struct {
 	turn chan struct{}
 
 	// known holds the object of each file as it was last saved, so that an unchanged file is not read again.
-	known map[Path]knownFile
+	known map[identity]knownFile
 	// newest holds each project's last checkpoint, which serves again while nothing changes.
 	newest map[Path]*Checkpoint
-	// size and count are those of the whole store, as of tidied plus what this process added since.
-	size   int64
-	count  int
-	tidied time.Time
-	lastID int64
+	// size and entries are those of the whole store, as of tidied plus what this process added since.
+	size                int64
+	entries, entryLimit int
+	tidied              time.Time
+	lastID              int64
+	// left is the stamp of the list of checkpoints when this process last gave up its turn.
+	left workspace.Stamp
 }
 
 type knownFile struct {
 	stamp  workspace.Stamp
 	object string
+	mode   fs.FileMode
 }
 
 // NewStore returns the store in dir. Nothing is made until the first checkpoint.
 func NewStore(dir string) *Store {
-	return &Store{dir: dir, objects: objects(filepath.Join(dir, "objects.git")), turn: make(chan struct{}, 1), known: map[Path]knownFile{}, newest: map[Path]*Checkpoint{}}
+	return &Store{dir: dir, objects: objects(filepath.Join(dir, "objects.git")), turn: make(chan struct{}, 1), known: map[identity]knownFile{}, newest: map[Path]*Checkpoint{}}
 }
 
 func (s *Store) manifests() string { return filepath.Join(s.dir, "checkpoints") }
@@ -61,7 +64,7 @@ func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 		return nil, ctx.Err()
 	}
 	shared := flock.New(filepath.Join(s.dir, "lock"))
-	unlock = func() {
+	release := func() {
 		_ = shared.Close()
 		<-s.turn
 	}
@@ -69,16 +72,43 @@ func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 		_, err = shared.TryLockContext(ctx, 5*time.Millisecond)
 	}
 	if err != nil {
-		unlock()
+		release()
 		return nil, err
 	}
-	return unlock, nil
+	if s.listStamp() != s.left { // another process has been here
+		s.forget()
+		s.lastID, s.tidied = 0, time.Time{}
+	}
+	return func() {
+		s.left = s.listStamp()
+		release()
+	}, nil
+}
+
+func (s *Store) listStamp() workspace.Stamp {
+	info, err := os.Stat(s.manifests())
+	if err != nil {
+		return workspace.Stamp{}
+	}
+	return workspace.StampFrom(info)
+}
+
+// Check returns why no checkpoint could be saved now, if that is so.
+func (s *Store) Check(ctx context.Context) error {
+	unlock, err := s.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return replace(s.dir, func(temp io.Writer) (string, error) {
+		_, err := fmt.Fprintln(temp, formatVersion)
+		return filepath.Join(s.dir, "version"), err
+	})
 }
 
 func (s *Store) prepare() error {
 	version, err := os.ReadFile(filepath.Join(s.dir, "version"))
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(version) == 0) {
-		s.forget()
 		if err := errors.Join(os.MkdirAll(s.manifests(), 0o700), s.objects.create()); err != nil {
 			return err
 		}
@@ -87,7 +117,10 @@ func (s *Store) prepare() error {
 	if err == nil && strings.TrimSpace(string(version)) != fmt.Sprint(formatVersion) {
 		err = fmt.Errorf("%s has format %q, which this version cannot write", s.dir, strings.TrimSpace(string(version)))
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return os.MkdirAll(s.manifests(), 0o700)
 }
 
 // forget drops what is remembered about objects, some of which may be gone.
@@ -97,7 +130,10 @@ func (s *Store) forget() {
 }
 
 func (s *Store) write(c *Checkpoint) (int64, error) {
-	encoded, err := json.Marshal(c)
+	const mostSkipped = 100
+	stored := *c
+	stored.Skipped = c.Skipped[:min(len(c.Skipped), mostSkipped)]
+	encoded, err := json.Marshal(stored)
 	if err != nil {
 		return 0, err
 	}
@@ -109,15 +145,21 @@ func (s *Store) write(c *Checkpoint) (int64, error) {
 
 // IDs lists the checkpoints, oldest first.
 func (s *Store) IDs() []string {
-	entries, _ := os.ReadDir(s.manifests()) // a store that is not there yet has none
-	var ids []string
+	ids, _ := s.list() // a store that is not there yet has none
+	return ids
+}
+
+func (s *Store) list() (ids []string, err error) {
+	entries, err := os.ReadDir(s.manifests())
 	for _, entry := range entries {
 		if id, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
 			ids = append(ids, id)
 		}
 	}
-	return ids
+	return ids, err
 }
+
+var errDamaged = errors.New("is damaged")
 
 // Load reads one checkpoint.
 func (s *Store) Load(id string) (*Checkpoint, error) {
@@ -130,7 +172,7 @@ func (s *Store) Load(id string) (*Checkpoint, error) {
 	c := &Checkpoint{}
 	if json.Unmarshal(encoded, c) != nil || c.Version != formatVersion || c.ID != id ||
 		slices.ContainsFunc(c.Items, func(item Item) bool { return !objectID.MatchString(item.Object) || !filepath.IsAbs(string(item.Path)) }) {
-		return nil, fmt.Errorf("checkpoint %s is damaged", id)
+		return nil, fmt.Errorf("checkpoint %s %w", id, errDamaged)
 	}
 	return c, nil
 }

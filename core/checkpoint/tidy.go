@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,165 +14,155 @@ import (
 )
 
 const (
-	// maxCheckpoints bounds the work of listing and tidying.
-	maxCheckpoints = 1000
-	tidyEvery      = 24 * time.Hour
-	// itemSize is about what an item adds to its checkpoint's file.
-	itemSize = 256
+	// maxEntries bounds the work of listing and tidying: about 1,000 small checkpoints, or fewer large ones.
+	maxEntries = 100_000
+	tidyEvery  = time.Hour
 )
 
-// worth ranks a saved item. When room is short, the lowest go first, and the oldest of those.
-type worth int
-
-const (
-	// repeated items are in a newer checkpoint too.
-	repeated worth = iota
-	// outdated items have at least two newer versions, or are an agent's own.
-	outdated
-	// replaced items are the version before the newest, or the newest of a file that still exists.
-	replaced
-	// justSaved items belong to the call that is about to run.
-	justSaved
-	// onlyCopy items are the newest of something that has vanished.
-	onlyCopy
-)
+// entriesOf is the work of reading a checkpoint with this many items.
+func entriesOf(items int) int { return 100 + items }
 
 // holding is what a checkpoint holds, kept small since all of them are in memory at once.
 type holding struct {
-	id   string
-	size int64
-	// unique are the items that are not repeated, by their index.
-	unique  []heldItem
-	repeats int
-	evicted map[int]bool
+	id    string
+	items []heldItem
+	// bytes is the length of its file, and kept the number of its items, as they will be after eviction.
+	bytes int64
+	kept  int
 }
 
 type heldItem struct {
-	index  int
 	worth  worth
 	object string
+	// bytes is the least that it adds to its checkpoint's file.
+	bytes   int64
+	evicted bool
 }
 
-// tidy removes what is too old, then the least valuable items until the store is well within
-// its limits, then every object that nothing refers to. current loses what it loses.
+// census is the whole store as it will be after eviction.
+type census struct {
+	// holdings has the oldest first.
+	holdings []*holding
+	uses     map[string]int
+	sizes    map[string]int64
+	bytes    int64
+	entries  int
+}
+
+// size adds the store's folders and its own small files.
+func (c *census) size() int64 {
+	const ownFiles, objectFolders, nameSize = 12, 256, 64
+	return c.bytes + int64(ownFiles+min(len(c.uses), objectFolders))*blockSize + int64(len(c.holdings))*nameSize
+}
+
+func (c *census) evict(h *holding, item *heldItem) {
+	item.evicted = true
+	if c.uses[item.object]--; c.uses[item.object] == 0 {
+		c.bytes -= c.sizes[item.object]
+		delete(c.uses, item.object)
+	}
+	c.bytes, c.entries = c.bytes-onDisk(h.bytes), c.entries-entriesOf(h.kept)
+	if h.bytes, h.kept = h.bytes-item.bytes, h.kept-1; h.kept > 0 {
+		c.bytes, c.entries = c.bytes+onDisk(h.bytes), c.entries+entriesOf(h.kept)
+	}
+}
+
+// makeRoom evicts lesser things until there is room to spare, and the developer's lost work only until the rest fits.
+func (c *census) makeRoom(limit int64) {
+	for rank := repeated; rank <= onlyCopy; rank++ {
+		fits := func() bool {
+			if rank <= agentsLast {
+				return c.size() <= limit/5*4 && c.entries <= maxEntries/5*4
+			}
+			return c.size() <= limit
+		}
+		for _, h := range c.holdings {
+			for i := range h.items {
+				if fits() {
+					return
+				} else if h.items[i].worth == rank {
+					c.evict(h, &h.items[i])
+				}
+			}
+		}
+	}
+}
+
+// tidy removes what is too old, then the least valuable items until the store is within
+// its limits, then every object that nothing refers to. current, if set, learns what it has lost.
 func (s *Store) tidy(limits Limits, now time.Time, current *Checkpoint) error {
-	holdings, uses, err := s.survey(limits, now, current)
-	sizes, total := map[string]int64{}, int64(0)
-	for object := range uses {
-		sizes[object] = s.objects.size(object)
-		total += sizes[object]
+	all, err := s.takeCensus(limits.Age, now, current)
+	if err != nil {
+		return err // with a checkpoint unread, its objects would look unused
 	}
-	for _, h := range holdings {
-		total += h.size
+	if max(s.size, all.size()) > limits.Store || all.entries > maxEntries {
+		all.makeRoom(limits.Store)
 	}
-	count, target := len(holdings), limits.Store/5*4
-	needed := total > limits.Store || count > maxCheckpoints
-	for rank := repeated; needed && rank <= onlyCopy; rank++ {
-		for _, h := range slices.Backward(holdings) {
-			tooMany := count > maxCheckpoints/5*4 && rank < justSaved
-			if (total <= target || (rank >= justSaved && total <= limits.Store)) && !tooMany {
-				break
-			}
-			if h.evicted == nil {
-				h.evicted, total = map[int]bool{}, total-min(h.size, int64(h.repeats)*itemSize)
-				h.size -= min(h.size, int64(h.repeats)*itemSize)
-			}
-			for _, item := range h.unique {
-				if item.worth == rank {
-					if h.evicted[item.index], uses[item.object] = true, uses[item.object]-1; uses[item.object] == 0 {
-						total -= sizes[item.object]
-					}
-				}
-			}
-			if len(h.evicted) == len(h.unique) && h.id != "" {
-				err = errors.Join(err, os.Remove(s.manifest(h.id)))
-				if current != nil && current.ID == h.id {
-					current.evict(func(int) bool { return true })
-				}
-				h.id, total, count = "", total-h.size, count-1
-			}
+	for _, h := range all.holdings {
+		if h.kept < len(h.items) {
+			err = errors.Join(err, s.thin(h, current))
 		}
 	}
-	for _, h := range holdings {
-		if h.id != "" && h.evicted != nil && h.repeats+len(h.evicted) > 0 {
-			err = errors.Join(err, s.rewrite(h, current))
-		}
-	}
-	if needed || len(holdings) < s.count {
-		s.forget()
-	}
-	s.count, s.tidied = count, now
-	return errors.Join(err, s.sweep(uses))
+	// If only precious things are left, looking again at the next call would find the same.
+	s.entries, s.entryLimit, s.tidied = all.entries, max(maxEntries, all.entries/4*5), now
+	return errors.Join(err, s.sweep(all.uses))
 }
 
-// survey ranks every item, newest checkpoint first, and counts the uses of each object.
-func (s *Store) survey(limits Limits, now time.Time, current *Checkpoint) (holdings []*holding, uses map[string]int, err error) {
-	uses = map[string]int{}
-	seen := map[identity][]string{}
-	for _, id := range slices.Backward(s.IDs()) {
-		c, loadErr := s.Load(id)
-		if loadErr != nil {
-			continue
-		}
-		if now.Sub(c.Time) > limits.Age {
-			err = errors.Join(err, os.Remove(s.manifest(id)))
-			continue
-		}
-		h := &holding{id: id, size: onDisk(workspace.StampOf(s.manifest(id)).Size)}
-		for i, item := range c.Items {
-			newer := seen[item.identity()]
-			if slices.Contains(newer, item.Object) {
-				h.repeats++
+// takeCensus removes the checkpoints that are too old, and ranks the items of the others.
+func (s *Store) takeCensus(age time.Duration, now time.Time, current *Checkpoint) (*census, error) {
+	ids, err := s.list()
+	if err != nil {
+		return nil, err
+	}
+	all, appraiser := &census{uses: map[string]int{}, sizes: map[string]int64{}}, newAppraiser()
+	for _, id := range slices.Backward(ids) {
+		c, err := s.Load(id)
+		if errors.Is(err, errDamaged) || (err == nil && now.Sub(c.Time) > age) {
+			if s.forget(); os.Remove(s.manifest(id)) == nil {
 				continue
 			}
-			seen[item.identity()], uses[item.Object] = append(newer, item.Object), uses[item.Object]+1
-			h.unique = append(h.unique, heldItem{i, worthOf(item, len(newer), current != nil && id == current.ID), item.Object})
 		}
-		holdings = append(holdings, h)
-	}
-	return holdings, uses, err
-}
-
-func worthOf(item Item, newerVersions int, isCurrent bool) worth {
-	switch {
-	case newerVersions > 1 || (item.ByAgent && !isCurrent):
-		return outdated
-	case item.Commit != "" || (newerVersions == 0 && workspace.StampOf(string(item.Path)) == workspace.Stamp{}):
-		return onlyCopy
-	case isCurrent:
-		return justSaved
-	}
-	return replaced
-}
-
-// evict moves items to the list of what the checkpoint does not hold.
-func (c *Checkpoint) evict(goes func(index int) bool) {
-	var kept []Item
-	for i, item := range c.Items {
-		if goes(i) {
-			c.Skipped = append(c.Skipped, item.Path)
-		} else {
-			kept = append(kept, item)
+		if err != nil {
+			return nil, err
 		}
+		const thinnedMark, fieldNames = 20, 30
+		h := &holding{id: id, kept: len(c.Items), bytes: workspace.StampOf(s.manifest(id)).Size + thinnedMark}
+		for _, item := range c.Items {
+			if all.uses[item.Object]++; all.uses[item.Object] == 1 {
+				all.sizes[item.Object] = s.objects.size(item.Object)
+				all.bytes += all.sizes[item.Object]
+			}
+			rank := appraiser.worthOf(item, c.Time, current != nil && id == current.ID)
+			h.items = append(h.items, heldItem{worth: rank, object: item.Object, bytes: int64(len(item.Path) + len(item.Object) + fieldNames)})
+		}
+		all.holdings, all.bytes, all.entries = append(all.holdings, h), all.bytes+onDisk(h.bytes), all.entries+entriesOf(h.kept)
 	}
-	c.Items = kept
+	slices.Reverse(all.holdings)
+	return all, nil
 }
 
-// rewrite stores a checkpoint without its repeated and evicted items.
-func (s *Store) rewrite(h *holding, current *Checkpoint) error {
+// thin stores a checkpoint without its evicted items.
+func (s *Store) thin(h *holding, current *Checkpoint) error {
 	c, err := s.Load(h.id)
 	if err != nil {
 		return err
 	}
-	if current != nil && current.ID == h.id {
-		current.evict(func(i int) bool { return h.evicted[i] })
-	}
-	all := c.Items
-	c.Items, c.Thinned = nil, true
-	for _, item := range h.unique {
-		if !h.evicted[item.index] {
-			c.Items = append(c.Items, all[item.index])
+	var kept []Item
+	for i, item := range c.Items {
+		if !h.items[i].evicted {
+			kept = append(kept, item)
+		} else if current != nil && current.ID == h.id {
+			if item.isTip() {
+				item.Path += "/.git"
+			}
+			current.Skipped = append(current.Skipped, item.Path)
 		}
+	}
+	if last := s.newest[c.Project]; last != nil && last.ID == h.id {
+		delete(s.newest, c.Project)
+	}
+	if c.Items, c.Thinned = kept, true; len(kept) == 0 {
+		return os.Remove(s.manifest(h.id))
 	}
 	_, err = s.write(c)
 	return err
@@ -179,19 +170,26 @@ func (s *Store) rewrite(h *holding, current *Checkpoint) error {
 
 // sweep deletes unused objects and what a crash left behind, and measures what remains.
 func (s *Store) sweep(uses map[string]int) error {
+	maps.DeleteFunc(s.known, func(_ identity, known knownFile) bool { return uses[known.object] == 0 })
 	s.size = 0
 	return filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
 		object := filepath.Base(filepath.Dir(path)) + entry.Name()
-		if (objectID.MatchString(object) && uses[object] == 0) || strings.HasPrefix(entry.Name(), tempPrefix) {
-			s.forget()
+		if strings.HasPrefix(entry.Name(), tempPrefix) {
 			return os.Remove(path)
+		} else if objectID.MatchString(object) && uses[object] == 0 {
+			err := os.Remove(path)
+			if os.Remove(filepath.Dir(path)) == nil { // it was the last in its folder
+				s.size -= blockSize
+			}
+			return err
 		}
-		if !entry.IsDir() {
-			s.size += onDisk(workspace.StampOf(path).Size)
+		info, err := entry.Info()
+		if err == nil {
+			s.size += onDisk(info.Size())
 		}
-		return nil
+		return err
 	})
 }

@@ -66,6 +66,11 @@ func headOf(space *workspace.Space) string {
 	return ""
 }
 
+func isInHistory(repo *workspace.Repo, path string) bool {
+	commit, err := repo.Git("--literal-pathspecs", "rev-list", "--max-count=1", "--all", "--", path)
+	return err == nil && commit != ""
+}
+
 // Vanished lists the watched files that are now gone, empty, or back as git has them.
 func (w *Watch) Vanished(space *workspace.Space) []string {
 	var vanished []string
@@ -77,7 +82,7 @@ func (w *Watch) Vanished(space *workspace.Space) []string {
 		var unclean []workspace.File
 		if repo := space.Repo(filepath.Dir(file.Path)); repo != nil {
 			// After a commit or a switch of branch, git may simply have taken the work over.
-			if file.State != workspace.Precious && headOf(space) != w.head {
+			if headOf(space) != w.head && (file.State.Tracked() || isInHistory(repo, file.Path)) {
 				continue
 			}
 			unclean, _ = repo.Unclean(repo.Root) // without facts, a changed file counts as lost

@@ -155,7 +155,11 @@ func (r *Repo) hidden(path string) ([]File, error) {
 }
 
 // Survey lists every file at or under path that git could not bring back as it is.
-func (s *Space) Survey(path string) ([]File, error) {
+func (s *Space) Survey(path string) ([]File, error) { return s.SurveyInBrief(path, 0) }
+
+// SurveyInBrief is Survey for a caller that can do with less. If most is above zero, it passes over
+// what it may not read, and over all but the first most entries of each ignored folder.
+func (s *Space) SurveyInBrief(path string, most int) ([]File, error) {
 	if _, err := os.Lstat(path); err != nil {
 		return nil, nil //nolint:nilerr // what does not exist cannot be lost
 	}
@@ -165,7 +169,7 @@ func (s *Space) Survey(path string) ([]File, error) {
 	}
 	root := s.RootOf(path)
 	if repo == nil {
-		return surveyFolder(root, File{Path: path, State: Untracked}, true)
+		return surveyFolder(root, File{Path: path, State: Untracked}, true, most)
 	}
 	unclean, err := repo.Unclean(path)
 	if err != nil {
@@ -177,7 +181,7 @@ func (s *Space) Survey(path string) ([]File, error) {
 			files = append(files, file)
 			continue
 		}
-		inside, walkErr := surveyFolder(repo.Root, file, file.State == Precious)
+		inside, walkErr := surveyFolder(repo.Root, file, file.State == Precious, most)
 		files, err = append(files, inside...), errors.Join(err, walkErr)
 	}
 	return files, err
@@ -187,13 +191,16 @@ func isLink(path string) bool { return disk.View{}.Lookup(path).Type == disk.Lin
 
 // surveyFolder sorts the files that git does not track into rebuildable ones and the rest.
 // Names such as "build" mean output only where mayBeOutput says that nobody meant to commit them.
-func surveyFolder(root string, top File, mayBeOutput bool) ([]File, error) {
+func surveyFolder(root string, top File, mayBeOutput bool, most int) ([]File, error) {
 	var files []File
 	visited := 0
 	err := filepath.WalkDir(top.Path, func(path string, entry fs.DirEntry, err error) error {
 		relative := strings.TrimPrefix(path, root)
 		inOutput := mayBeOutput && inOutputFolder(relative, entry != nil && entry.IsDir())
 		switch visited++; {
+		case most > 0 && (errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist)):
+		case most > 0 && visited > most && top.State == Precious:
+			return fs.SkipAll
 		case err != nil:
 			return err
 		case inCacheFolder(relative) || (inOutput && strings.Count(path[len(top.Path):], "/") > outputDepth):

@@ -1,0 +1,70 @@
+package checkpoint_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"testing"
+	"time"
+
+	"gatekeeper/core/workspace"
+)
+
+// BenchmarkUnchangedTree times the analysis of `npm test` and its checkpoint, in turn with a plain `git status`.
+func BenchmarkUnchangedTree(b *testing.B) {
+	for _, files := range []int{1_000, 50_000} {
+		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
+			s := newScratch(b)
+			for i := range files {
+				s.write(fmt.Sprintf("lib/%d/%d.js", i/50, i), fmt.Appendln(nil, "// file", i%500))
+			}
+			s.Run("git add lib; git -c gc.auto=0 commit -qm lib; for f in lib/0/?.js; do echo edit >>$f; echo new >$f.txt; done")
+			s.Run("git add lib/0/1.js; echo again >>lib/0/1.js; sleep 1.1; git status; sleep 0.1")
+			s.save("npm test")
+			var ours, gits []time.Duration
+			for b.Loop() {
+				status := exec.CommandContext(b.Context(), "git", "status")
+				status.Dir, status.Env = s.Project, s.Env()
+				started := time.Now()
+				s.must(status.Run())
+				between := time.Now()
+				s.save("npm test")
+				gits, ours = append(gits, between.Sub(started)), append(ours, time.Since(between))
+			}
+			b.ReportMetric(float64(median(ours)), "ns/op")
+			b.ReportMetric(float64(median(ours))/float64(median(gits)), "x-git-status")
+		})
+	}
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+// BenchmarkTenThousandCalls writes twenty times the store's cap, after a file of the developer's has vanished.
+func BenchmarkTenThousandCalls(b *testing.B) {
+	for b.Loop() {
+		s := newScratch(b)
+		s.limits.Store = 16 << 20
+		s.write("lost.md", noise(0, 100_000))
+		s.save("npm test")
+		s.must(os.Remove(s.path("lost.md")))
+		var peak int64
+		for call := range uint64(10_000) {
+			name := fmt.Sprint("work/", call%20)
+			if s.write(name, noise(call+1, 32<<10)); call%2 == 0 {
+				s.base.Ledger.Record(s.path(name), workspace.Authorship{Owned: true})
+			}
+			if s.save("npm test"); call%10 == 9 {
+				peak = max(peak, s.storeSize())
+			}
+		}
+		if s.checkWhole(); peak > s.limits.Store || !s.holds("lost.md", noise(0, 100_000)) {
+			b.Errorf("the store reached %d bytes, or lost the vanished file", peak)
+		}
+		b.ReportMetric(float64(peak)/float64(s.limits.Store), "peak/cap")
+		b.ReportMetric(float64(s.storeSize())/float64(s.limits.Store), "final/cap")
+	}
+}

@@ -1,0 +1,177 @@
+package checkpoint_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"gatekeeper/core/call"
+	"gatekeeper/core/checkpoint"
+	"gatekeeper/core/engine"
+	"gatekeeper/core/fixture"
+	"gatekeeper/core/programs"
+	"gatekeeper/core/workspace"
+)
+
+// scratch is a fixture home with a store.
+type scratch struct {
+	fixture.Home
+	t      testing.TB
+	dir    string
+	store  *checkpoint.Store
+	limits checkpoint.Limits
+	table  *programs.Table
+	base   *workspace.Space
+	// ahead is how far the store's clock is in front of the real one.
+	ahead time.Duration
+}
+
+func newScratch(t testing.TB) *scratch {
+	t.Helper()
+	s := &scratch{Home: fixture.New(t), t: t, limits: checkpoint.Limits{File: 50 << 20, Store: 1 << 30, Age: 30 * 24 * time.Hour, Time: time.Minute}}
+	s.base = s.Space()
+	s.base.Cache, s.dir = new(workspace.Cache), s.base.Gate.UndoStore
+	s.store = checkpoint.NewStore(s.dir)
+	var err error
+	s.table, err = programs.NewTable(nil)
+	s.must(err)
+	return s
+}
+
+func (s *scratch) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *scratch) space() *workspace.Space { return s.base.Afresh(s.t.Context()) }
+
+func (s *scratch) plan(command string) *checkpoint.Plan {
+	space := s.space()
+	return checkpoint.PlanFor(space, engine.Analyse(s.table, space, s.Project, call.Call{Tool: "Bash", Act: call.Shell{Command: command}}).Steps)
+}
+
+func (s *scratch) trySave(command string) (*checkpoint.Checkpoint, error) {
+	return s.store.Save(s.t.Context(), s.plan(command), checkpoint.Occasion{Time: time.Now().Add(s.ahead), Agent: "claude", Call: command}, s.limits)
+}
+
+// save makes the checkpoint for a command, which it does not run.
+func (s *scratch) save(command string) *checkpoint.Checkpoint {
+	s.t.Helper()
+	c, err := s.trySave(command)
+	s.must(err)
+	return c
+}
+
+// restore brings back a whole checkpoint as another process would, from what is on disk.
+func (s *scratch) restore(id string) (checkpoint.Restored, error) {
+	s.t.Helper()
+	store := checkpoint.NewStore(s.dir)
+	c, err := store.Load(id)
+	s.must(err)
+	return store.Restore(s.space(), store.Differing(s.space(), c.Items), time.Now().Add(s.ahead))
+}
+
+func (s *scratch) mustRestore(id string) checkpoint.Restored {
+	s.t.Helper()
+	result, err := s.restore(id)
+	s.must(err)
+	return result
+}
+
+func (s *scratch) path(name string) string { return filepath.Join(s.Project, name) }
+
+func (s *scratch) write(name string, content []byte) {
+	s.t.Helper()
+	s.must(errors.Join(os.MkdirAll(filepath.Dir(s.path(name)), 0o755), os.WriteFile(s.path(name), content, 0o644)))
+}
+
+// holds reports whether any checkpoint can give this content for a file.
+func (s *scratch) holds(name string, content []byte) bool {
+	for c := range s.store.NewestFirst {
+		for _, item := range c.Items {
+			if string(item.Path) == s.path(name) {
+				if saved, _ := s.store.Content(item); slices.Equal(saved, content) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// checkWhole reads every item of every checkpoint.
+func (s *scratch) checkWhole() {
+	s.t.Helper()
+	store := checkpoint.NewStore(s.dir)
+	for _, id := range store.IDs() {
+		c, err := store.Load(id)
+		s.must(err)
+		for _, item := range c.Items {
+			_, err := store.Content(item)
+			s.must(err)
+		}
+	}
+}
+
+// storeSize is what du would say.
+func (s *scratch) storeSize() (size int64) {
+	s.must(filepath.Walk(s.dir, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil {
+			size += info.Sys().(*syscall.Stat_t).Blocks * 512
+		}
+		return err
+	}))
+	return size
+}
+
+// tree maps each path to its mode and its bytes or target.
+type tree map[string]string
+
+func (s *scratch) snapshot(top string) tree {
+	s.t.Helper()
+	found := tree{}
+	s.must(filepath.Walk(top, func(path string, info fs.FileInfo, err error) error {
+		if err != nil {
+			return err
+		}
+		content, _ := os.Readlink(path)
+		if info.Mode().IsRegular() {
+			var read []byte
+			read, err = os.ReadFile(path)
+			content = string(read)
+		}
+		found[path] = fmt.Sprintf("%v %s", info.Mode(), content)
+		return err
+	}))
+	return found
+}
+
+func (want tree) check(t testing.TB, got tree) {
+	t.Helper()
+	both := maps.Clone(want)
+	maps.Copy(both, got)
+	for path := range both {
+		if got[path] != want[path] {
+			t.Errorf("%q is %.60q, and was %.60q", path, got[path], want[path])
+		}
+	}
+}
+
+// noise is content that does not compress.
+func noise(seed uint64, size int) []byte {
+	random, content := rand.New(rand.NewPCG(seed, 8)), make([]byte, size)
+	for i := range content {
+		content[i] = byte(random.Uint32())
+	}
+	return content
+}
