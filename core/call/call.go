@@ -48,12 +48,18 @@ type Program struct{ Argv []string }
 type Read struct{ Path string }
 
 // Write replaces or makes a file.
-type Write struct{ Path, Content string }
+type Write struct {
+	Path, Content string
+	// MayBeEdit is set for an agent that reports a targeted edit as the whole of the new file.
+	MayBeEdit bool
+}
 
 // Edit changes parts of a file. With no replacements, the result is not known.
 type Edit struct {
 	Path         string
 	Replacements []Replacement
+	// SearchesForPath is set for an agent that, finding nothing at Path, edits a file whose path ends with it.
+	SearchesForPath bool
 }
 
 // Replacement swaps one text in a file for another.

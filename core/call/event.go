@@ -17,7 +17,9 @@ const (
 
 // Event is one run of the hook.
 type Event struct {
-	Kind           EventKind
+	Kind EventKind
+	// Name is what the agent calls the event.
+	Name           string
 	Agent, Session string
 	// Dir is the agent's working folder, and Root the folder that it was started in, if it says.
 	Dir, Root string

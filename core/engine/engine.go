@@ -56,9 +56,11 @@ func follow(p *trace.Process, reader shell.Reader, c call.Call) {
 	case call.Read:
 		p.Read(fromHome(p, act.Path))
 	case call.Write:
-		p.Write(fromHome(p, act.Path), value.Text(act.Content))
+		writeOrEdit(p, fromHome(p, act.Path), act)
 	case call.Edit:
-		edit(p, fromHome(p, act.Path), act.Replacements)
+		for _, path := range editedFiles(p, fromHome(p, act.Path), act) {
+			edit(p, path, act.Replacements)
+		}
 	case call.Fetch:
 		programs.Request(p, "GET", act.URL, act.Query)
 	case call.Internal:
