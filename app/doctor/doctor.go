@@ -138,15 +138,7 @@ func examineAgent(ctx context.Context, p places.Places, a install.Agent, dir str
 func try(ctx context.Context, a install.Agent, entry install.Entry, dir string, running bool) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	agent := probe.Agent{Name: a.Name, Session: "doctor", Dir: dir, Argv: append([]string{entry.Command}, entry.Args...)}
-	if line := cmp.Or(entry.Bash, entry.Command); entry.Args == nil && runtime.GOOS == "windows" {
-		agent.Argv = []string{"cmd", "/c", line}
-	} else if entry.Args == nil {
-		agent.Argv = []string{"sh", "-c", line}
-	}
-	for name, setting := range entry.Env {
-		agent.Env = append(agent.Env, name+"="+setting)
-	}
+	agent := probe.Through(entry, a.Name, "doctor", dir)
 	// This sample is denied outright, so it opens no window and `approve --last` cannot pick it up.
 	harmful, err := agent.Shell(ctx, "gatekeeper uninstall")
 	switch {

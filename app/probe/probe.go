@@ -3,13 +3,17 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
+
+	"gatekeeper/app/install"
 )
 
 // Agent sends events in one agent's format to a hook entry.
@@ -17,6 +21,20 @@ type Agent struct {
 	Name, Session, Dir string
 	// Argv starts the hook, and Env is added to this process's environment.
 	Argv, Env []string
+}
+
+// Through returns an agent that starts a registered entry just as the real one would.
+func Through(entry install.Entry, name, session, dir string) Agent {
+	agent := Agent{Name: name, Session: session, Dir: dir, Argv: append([]string{entry.Command}, entry.Args...)}
+	if line := cmp.Or(entry.Bash, entry.Command); entry.Args == nil && runtime.GOOS == "windows" {
+		agent.Argv = []string{"cmd", "/c", line}
+	} else if entry.Args == nil {
+		agent.Argv = []string{"sh", "-c", line}
+	}
+	for variable, setting := range entry.Env {
+		agent.Env = append(agent.Env, variable+"="+setting)
+	}
+	return agent
 }
 
 // Answer is what an agent would make of the hook's reply.
