@@ -2,7 +2,10 @@ package cli
 
 import (
 	"errors"
+	"os"
+	"os/signal"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +14,7 @@ import (
 	"gatekeeper/app/daemon"
 	"gatekeeper/app/places"
 	"gatekeeper/app/server"
+	"gatekeeper/core/wire"
 )
 
 func (p *Program) run() *cobra.Command {
@@ -27,13 +31,21 @@ func (p *Program) run() *cobra.Command {
 					p.say("Running without windows. Calls that need you are denied, unless `gatekeeper watch` is open or a phone is paired.")
 				}
 			}
+			// The gate outlives whatever was reading its messages.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			err := daemon.Run(command.Context(), options)
 			if !errors.Is(err, server.ErrRunning) {
 				return err
 			}
-			if p.say("Gatekeeper is already running."); !headless && !background {
-				_, _ = p.ask(control.Request{Op: control.Raise}) // one that is still starting shows itself anyway
+			op := control.Raise
+			if headless || background {
+				op = control.Status
 			}
+			// One that is still starting does not answer yet, and shows itself anyway.
+			if _, err := p.tell(op); errors.As(err, new(control.HungError)) {
+				return err
+			}
+			p.say("Gatekeeper is already running.")
 			return nil
 		},
 	}
@@ -68,8 +80,15 @@ func (p *Program) stop() *cobra.Command {
 }
 
 func (p *Program) stopApp() (bool, error) {
-	if _, err := p.ask(control.Request{Op: control.Stop}); errors.Is(err, control.ErrNotRunning) {
+	_, err := p.tell(control.Stop)
+	if errors.Is(err, control.ErrNotRunning) {
 		return false, nil
+	} else if errors.Is(err, wire.ErrStranger) {
+		return false, err
+	} else if hung, ok := errors.AsType[control.HungError](err); ok && hung.PID > 0 {
+		if app, err := os.FindProcess(hung.PID); err == nil {
+			_ = app.Kill() // the wait below tells whether it worked
+		}
 	}
 	return true, daemon.AwaitExit(p.places)
 }
@@ -78,7 +97,7 @@ func (p *Program) status() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Report on the app; the exit status is 0 only if it answers", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			reply, err := p.ask(control.Request{Op: control.Status})
+			reply, err := p.tell(control.Status)
 			if err != nil {
 				return err
 			}
@@ -92,4 +111,9 @@ func (p *Program) status() *cobra.Command {
 			return nil
 		},
 	}
+}
+
+// tell sends a request that concerns no folder, and so works from one that has been deleted.
+func (p *Program) tell(op control.Op) (control.Reply, error) {
+	return control.Ask(p.places.Socket(), control.Request{Op: op})
 }

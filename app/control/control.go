@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"gatekeeper/app/forms"
@@ -71,8 +72,18 @@ type State struct {
 // ErrNotRunning is returned when nothing answers on the socket.
 var ErrNotRunning = errors.New("the app is not running; start it with `gatekeeper run`")
 
+// HungError is returned when the app holds the socket but shows no sign of life.
+type HungError struct {
+	// PID is zero if it is not known.
+	PID int
+}
+
+func (HungError) Error() string {
+	return "the app is not responding; end it with `gatekeeper stop`, then start it with `gatekeeper run`"
+}
+
 // Conn is a connection between the command line and the app.
-type Conn struct{ io.ReadWriteCloser }
+type Conn struct{ wire.Conn }
 
 // Dial connects to the app.
 func Dial(socket string) (Conn, error) {
@@ -119,6 +130,7 @@ func Ask(socket string, request Request) (Reply, error) {
 		err   error
 	}
 	silence, done := time.NewTimer(patience), make(chan result, 1)
+	var pid atomic.Int64
 	go func() {
 		conn, err := Dial(socket)
 		if err != nil {
@@ -126,6 +138,8 @@ func Ask(socket string, request Request) (Reply, error) {
 			return
 		}
 		defer func() { _ = conn.Close() }()
+		peer, _ := wire.PeerOf(conn) // Dial has just checked it
+		pid.Store(int64(peer))
 		_ = Send(conn, request) // a failure shows when reading
 		reply, err := conn.Receive(func() { silence.Reset(patience) })
 		done <- result{reply, err}
@@ -134,6 +148,6 @@ func Ask(socket string, request Request) (Reply, error) {
 	case r := <-done:
 		return r.reply, r.err
 	case <-silence.C:
-		return Reply{}, errors.New("the app is not responding")
+		return Reply{}, HungError{int(pid.Load())}
 	}
 }

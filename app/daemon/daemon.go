@@ -84,7 +84,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	var running sync.WaitGroup
 	serve := sync.OnceFunc(func() { running.Go(func() { socket.Serve(ctx, listener) }) })
-	running.Go(func() { app.keepHouse(ctx, socket) })
+	running.Go(func() { app.keepHouse(ctx, claim, socket) })
 	if options.Desktop == nil {
 		serve()
 	} else {
@@ -130,8 +130,8 @@ func (a *App) openKeyring(ctx context.Context) {
 // KeyringReady is the state of a keyring that holds the signing secret.
 const KeyringReady = "ready"
 
-// keepHouse notices what changes without an event: the settings file, the agents' hooks, and idleness.
-func (a *App) keepHouse(ctx context.Context, socket *server.Server) {
+// keepHouse notices what changes without an event: the settings file, the agents' hooks, the socket, and idleness.
+func (a *App) keepHouse(ctx context.Context, claim *server.Claim, socket *server.Server) {
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
 	for last, seconds := a.CurrentSettings(), 0; ; seconds++ {
@@ -146,7 +146,13 @@ func (a *App) keepHouse(ctx context.Context, socket *server.Server) {
 			a.Reload()
 			a.Standing.Fire()
 		}
-		if seconds%3 == 0 {
+		if !claim.IsReachable() {
+			// Nothing can reach this run any more, not even `stop`, and it would keep another from starting.
+			a.Report(errors.New("the app's socket was removed, so it has stopped; start it again with `gatekeeper run`"))
+			a.Stop()
+			return
+		}
+		if a.KeepHouse(); seconds%3 == 0 {
 			a.checkHooks()
 		}
 		if a.options.IdleExit > 0 && a.options.Desktop == nil && socket.Idle() > a.options.IdleExit && len(a.Forms.Tickets()) == 0 {

@@ -197,10 +197,21 @@ func (g *Gate) refuseUnread(event call.Event, cause error) agent.Answer {
 	return agent.Answer{Refusal: text.Line("Gatekeeper denied this call because " + cause.Error() + ". Tell the developer: `gatekeeper doctor` checks the set-up, and `gatekeeper run` starts the app.")}
 }
 
-func (g *Gate) record(entry audit.Entry) {
-	if err := g.log.Append(entry); err != nil {
+func (g *Gate) record(entry audit.Entry) { g.reportLog(g.log.Append(entry)) }
+
+func (g *Gate) reportLog(err error) {
+	if err != nil {
 		g.Report(fmt.Errorf("the log cannot be written: %w", err))
 	}
+}
+
+// KeepHouse does what no event prompts. It writes log entries that a full disk held back, and
+// forgets grants that have ended, which setting the clock back would otherwise revive.
+func (g *Gate) KeepHouse() {
+	g.reportLog(g.log.Flush())
+	now := g.Now()
+	_, err := g.Grants.Remove(now, func(old grant.Grant) bool { return old.Expired(now) })
+	g.Report(err)
 }
 
 // factsTime bounds the gathering of facts for one call, git included.

@@ -21,6 +21,8 @@ var ErrRunning = errors.New("the app is already running")
 type Claim struct {
 	lock   *flock.Flock
 	socket string
+	// opened is the socket's file, once there is one.
+	opened os.FileInfo
 }
 
 // Take makes the state folder the user's alone, and claims it. The claim ends with the process, however that ends.
@@ -28,7 +30,7 @@ func Take(stateDir string) (*Claim, error) {
 	if err := errors.Join(os.MkdirAll(stateDir, 0o700), os.Chmod(stateDir, 0o700)); err != nil {
 		return nil, fmt.Errorf("the state folder cannot be made private: %w", err)
 	}
-	claim := &Claim{flock.New(filepath.Join(stateDir, "lock")), filepath.Join(stateDir, wire.SocketName)}
+	claim := &Claim{lock: flock.New(filepath.Join(stateDir, "lock")), socket: filepath.Join(stateDir, wire.SocketName)}
 	locked, err := claim.lock.TryLock()
 	if err == nil && !locked {
 		err = ErrRunning
@@ -49,11 +51,20 @@ func (c *Claim) Listen() (listener *net.UnixListener, err error) {
 		return nil, err
 	}
 	listener.SetUnlinkOnClose(false) // the address may have been a temporary name
-	return listener, os.Chmod(c.socket, 0o600)
+	c.opened, err = os.Lstat(c.socket)
+	return listener, errors.Join(err, os.Chmod(c.socket, 0o600))
+}
+
+// IsReachable reports whether the socket that Listen opened is still in its place.
+func (c *Claim) IsReachable() bool {
+	info, err := os.Lstat(c.socket)
+	return !errors.Is(err, fs.ErrNotExist) && (err != nil || os.SameFile(info, c.opened))
 }
 
 // Release removes the socket and lets another instance start.
 func (c *Claim) Release() error {
-	_ = os.Remove(c.socket) // it may never have been opened
+	if c.IsReachable() {
+		_ = os.Remove(c.socket) // the next start replaces it anyway
+	}
 	return c.lock.Unlock()
 }

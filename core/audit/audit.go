@@ -22,6 +22,8 @@ const (
 
 	formatVersion = 1
 	maxField      = 2000
+	// maxUnwritten is how many entries wait in memory while the file cannot be written.
+	maxUnwritten = 5000
 )
 
 // The outcomes of a call.
@@ -58,12 +60,15 @@ type Log struct {
 	path string
 	mu   sync.Mutex
 	file *os.File
+	// opened tells file from one that has taken its place.
+	opened    os.FileInfo
+	unwritten [][]byte
 }
 
 // New returns the log at path. The file is made at the first entry.
 func New(path string) *Log { return &Log{path: path} }
 
-// Append writes one entry.
+// Append writes one entry. If that fails, the entry is kept for the next write.
 func (l *Log) Append(e Entry) error {
 	e.Version = formatVersion
 	for _, field := range []*string{&e.Agent, &e.Session, &e.Project, &e.Tool} {
@@ -84,12 +89,39 @@ func (l *Log) Append(e Entry) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	err := l.makeRoom(line.Len())
-	if err == nil {
-		_, err = l.file.Write(line.Bytes())
+	if len(l.unwritten) < maxUnwritten {
+		l.unwritten = append(l.unwritten, line.Bytes())
 	}
-	if err != nil {
-		err = errors.Join(err, l.close())
+	return l.flush()
+}
+
+// Flush writes the entries that a fault, such as a full disk, held back.
+func (l *Log) Flush() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.flush()
+}
+
+func (l *Log) flush() error {
+	for ; len(l.unwritten) > 0; l.unwritten = l.unwritten[1:] {
+		if err := l.write(l.unwritten[0]); err != nil {
+			return errors.Join(err, l.close())
+		}
+	}
+	l.unwritten = nil
+	return nil
+}
+
+// write adds a whole line, or nothing.
+func (l *Log) write(line []byte) error {
+	if err := l.makeRoom(len(line)); err != nil {
+		return err
+	}
+	written, err := l.file.Write(line)
+	if err != nil && written > 0 {
+		if info, err := l.file.Stat(); err == nil {
+			_ = os.Truncate(l.path, info.Size()-int64(written)) // readers pass over a cut line anyway
+		}
 	}
 	return err
 }
@@ -99,7 +131,7 @@ func (l *Log) makeRoom(size int) error {
 	info, err := os.Stat(l.path)
 	if err == nil && info.Size()+int64(size) > MaxSize {
 		err = errors.Join(l.close(), l.rotate())
-	} else if errors.Is(err, fs.ErrNotExist) {
+	} else if errors.Is(err, fs.ErrNotExist) || (err == nil && !os.SameFile(info, l.opened)) {
 		err = l.close()
 	}
 	if err != nil || l.file != nil {
@@ -108,11 +140,12 @@ func (l *Log) makeRoom(size int) error {
 	if l.file, err = os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 		return err
 	}
-	// A crash or a full disk may have left half a line, which must not spoil the next one.
-	last := []byte{'\n'}
-	if info, err := l.file.Stat(); err == nil && info.Size() > 0 {
-		_, _ = l.file.ReadAt(last, info.Size()-1)
+	if l.opened, err = l.file.Stat(); err != nil {
+		return err
 	}
+	// A crash may have left half a line, which must not spoil the next one.
+	last := []byte{'\n'}
+	_, _ = l.file.ReadAt(last, l.opened.Size()-1) // an empty file has no last byte
 	if last[0] != '\n' {
 		_, err = l.file.WriteString("\n")
 	}
@@ -148,5 +181,5 @@ func (l *Log) close() error {
 func (l *Log) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.close()
+	return errors.Join(l.flush(), l.close())
 }

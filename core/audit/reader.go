@@ -36,13 +36,13 @@ func (r *Reader) Next(last int) ([]Entry, error) {
 		case slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }):
 			continue // it rotated while being read
 		}
-		resumed := earlier != nil && os.SameFile(info, earlier)
+		resumed := continues(info, earlier, from)
 		if seen = append(seen, info); len(seen) == 1 {
 			if r.file, r.offset = info, int64(len(data)); resumed {
 				r.offset += from
 			}
 		}
-		if entries = append(parse(data), entries...); resumed {
+		if entries = append(parse(data, last-len(entries)), entries...); resumed {
 			break
 		}
 	}
@@ -63,21 +63,32 @@ func readFrom(path string, earlier os.FileInfo, offset int64) (os.FileInfo, []by
 	if err != nil {
 		return nil, nil, err
 	}
-	if earlier == nil || !os.SameFile(info, earlier) {
+	if !continues(info, earlier, offset) {
 		offset = 0
 	}
-	data, err := io.ReadAll(io.NewSectionReader(file, offset, info.Size()))
+	data := make([]byte, info.Size()-offset)
+	if _, err = file.ReadAt(data, offset); errors.Is(err, io.EOF) {
+		err = nil // it was cut short meanwhile
+	}
 	return info, data[:bytes.LastIndexByte(data, '\n')+1], err
 }
 
-// parse passes over any line that a crash cut short.
-func parse(data []byte) []Entry {
+// continues reports whether a file is the one that was read as far as offset, and has not been emptied since.
+func continues(file, earlier os.FileInfo, offset int64) bool {
+	return os.SameFile(file, earlier) && file.Size() >= offset
+}
+
+// parse returns the last most entries, or all if most is not above zero. It passes over any line that a crash cut short.
+func parse(data []byte, most int) []Entry {
 	var entries []Entry
-	for line := range bytes.Lines(data) {
+	for len(data) > 0 && (most <= 0 || len(entries) < most) {
+		start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
 		var e Entry
-		if json.Unmarshal(line, &e) == nil {
+		if json.Unmarshal(data[start:], &e) == nil && e.Version > 0 {
 			entries = append(entries, e)
 		}
+		data = data[:start]
 	}
+	slices.Reverse(entries)
 	return entries
 }

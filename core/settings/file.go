@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/renameio/v2/maybe"
 
@@ -22,6 +23,9 @@ import (
 type File struct {
 	Path string
 
+	// savingTime is how long a file that has lost its end is given to get it back.
+	savingTime time.Duration
+
 	editing sync.Mutex
 	mu      sync.Mutex
 	source  []byte
@@ -31,7 +35,7 @@ type File struct {
 
 // Open reads the file at path. A missing file gives the defaults; a bad one is an error.
 func Open(path string) (*File, error) {
-	f := &File{Path: path}
+	f := &File{Path: path, savingTime: 250 * time.Millisecond}
 	if _, err := f.Current(); err != nil {
 		return nil, err
 	}
@@ -40,10 +44,13 @@ func Open(path string) (*File, error) {
 
 // Current returns the last good settings, and what is wrong with the file if it has gone bad since.
 func (f *File) Current() (*Settings, error) {
-	source, err := os.ReadFile(f.Path)
+	source, err := read(f.Path)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err == nil && f.current != nil && !bytes.Equal(source, f.source) {
+		source, err = f.settled(source)
+	}
+	if err != nil {
 		return f.current, err
 	}
 	if f.current == nil || !bytes.Equal(source, f.source) {
@@ -57,13 +64,49 @@ func (f *File) Current() (*Settings, error) {
 	return f.current, f.fault
 }
 
+// settled returns the file once it has stopped changing. An editor that saves in place empties or
+// removes it for a moment, and the defaults must not stand in for the user's rules meanwhile.
+func (f *File) settled(source []byte) ([]byte, error) {
+	const mostReads = 10
+	for range mostReads {
+		again, err := read(f.Path)
+		if err == nil && !bytes.Equal(again, f.source) && bytes.HasPrefix(f.source, again) {
+			time.Sleep(f.savingTime)
+			again, err = read(f.Path)
+		}
+		if err != nil || bytes.Equal(again, source) {
+			return again, err
+		}
+		source = again
+	}
+	return f.source, nil
+}
+
+const maxSize = 1 << 20
+
+// read takes a missing file for an empty one.
+func read(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err == nil && (info.Size() > maxSize || info.Mode()&fs.ModeNamedPipe != 0) {
+		return nil, fmt.Errorf("%s is not a plain file of at most 1 MiB", path)
+	}
+	var source []byte
+	if err == nil {
+		source, err = os.ReadFile(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return source, err
+}
+
 // Set changes one key, named like "tiers.low", and keeps the file's comments and layout.
 func Set[T ~string | ~bool | ~int64](f *File, key string, value T) error {
 	f.editing.Lock()
 	defer f.editing.Unlock()
 	path := workspace.Real(f.Path)
-	saved, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	saved, err := read(path)
+	if err != nil {
 		return err
 	}
 	source, err := text.Decode(saved)

@@ -2,18 +2,20 @@ package settings
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"regexp"
 	"strings"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"gatekeeper/core/programs"
 	"gatekeeper/core/text"
-	"gatekeeper/core/validate"
+	"gatekeeper/core/tomledit"
 )
+
+// formatVersion is the newest version of the file that this release reads.
+const formatVersion = 1
 
 // Parse reads a settings file. Its errors name the line.
 func Parse(saved []byte) (*Settings, error) {
@@ -21,85 +23,66 @@ func Parse(saved []byte) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := defaults()
-	err = toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(s)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return nil, fmt.Errorf("line %d: there is no setting %s", line, strings.Join(unknown.Errors[0].Key(), "."))
-	} else if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := wrong.Position()
-		return nil, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(wrong.Error(), "toml: "))
-	} else if err != nil {
-		return nil, err
+	s, err := decode(source)
+	var found *problem
+	switch {
+	case s.Version < 1 || s.Version > formatVersion:
+		found = &problem{[]string{"version"}, fmt.Errorf("this Gatekeeper reads settings of version %d, not %d", formatVersion, s.Version)}
+	case err != nil:
+		return nil, locate(source, err)
+	default:
+		if found = readNames(reflect.ValueOf(s).Elem(), reflect.ValueOf(defaults()).Elem()); found == nil {
+			found = s.prepare()
+		}
 	}
-	if problem := s.prepare(); problem != nil {
-		return nil, fmt.Errorf("line %d: %w", text.LineAt(source, nthIndex(source, problem.near, problem.occurrence)), problem.err)
+	if found != nil {
+		return nil, fmt.Errorf("line %d: %w", tomledit.Line(source, found.path), found.err)
 	}
 	return s, nil
 }
 
-// problem is a fault in a value that parsed, and the text by which to find its line.
-type problem struct {
-	near       string
-	occurrence int
-	err        error
+func decode(source []byte) (*Settings, error) {
+	s := defaults()
+	return s, toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(s)
 }
 
-func nthIndex(source []byte, part string, n int) int {
-	offset := 0
-	for line := range bytes.Lines(source) {
-		if code, _, _ := bytes.Cut(line, []byte("#")); bytes.Contains(code, []byte(part)) {
-			if n--; n < 0 {
-				return offset
-			}
-		}
-		offset += len(line)
+// locate gives an error of the TOML library its line, and words that do not speak of Go.
+func locate(source []byte, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("line %d: there is no setting %s", line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
-	return 0
+	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := wrong.Position()
+		return fmt.Errorf("line %d: %s", line, reword(strings.TrimPrefix(wrong.Error(), "toml: ")))
+	}
+	line := tomledit.FirstLine(source, func(upToThere []byte) bool {
+		_, sooner := decode(upToThere)
+		return sooner != nil && sooner.Error() == err.Error()
+	})
+	return fmt.Errorf("line %d: %w", line, err)
 }
 
-func (s *Settings) prepare() *problem {
-	if s.FormTimeout.Duration <= 0 || s.FormTimeout.Duration > MaxFormTimeout {
-		return &problem{near: "form_timeout", err: errors.New("form_timeout must be above zero and at most 10m")}
+var wrongType = regexp.MustCompile(`^cannot decode TOML (.+?) into .*?(\S+)$`)
+
+func reword(message string) string {
+	if strings.HasSuffix(message, "at start of value") {
+		return `the value cannot be read: write text in straight quotes ("like this"), and true and false in lower case`
 	}
-	const mostMiB, mostDays = 1 << 24, 36_500
-	for key, limit := range map[string][2]int64{
-		"max_file_mib": {s.Undo.MaxFileMiB, 1024}, "max_store_mib": {s.Undo.MaxStoreMiB, mostMiB}, "max_age_days": {s.Undo.MaxAgeDays, mostDays},
-	} {
-		if limit[0] < 1 || limit[0] > limit[1] {
-			return &problem{near: key, err: fmt.Errorf("%s must be from 1 to %d", key, limit[1])}
-		}
+	match := wrongType.FindStringSubmatch(message)
+	if match == nil {
+		return message
 	}
-	if s.Undo.MaxTime.Duration <= 0 || s.Undo.MaxTime.Duration > 5*time.Second {
-		return &problem{near: "max_time", err: errors.New("max_time must be above zero and at most 5s")}
+	wanted := "text in quotes"
+	switch goType := match[2]; {
+	case goType == "bool":
+		wanted = "true or false, without quotes"
+	case strings.HasPrefix(goType, "int"), strings.HasPrefix(goType, "float"):
+		wanted = "a number, without quotes"
+	case goType == "[]string":
+		wanted = `a list such as ["a", "b"]`
+	case strings.HasPrefix(goType, "[]"), strings.HasPrefix(goType, "map["), match[1] == "string":
+		wanted = "a table"
 	}
-	if key, err := s.Reviewer.Check(); err != nil {
-		return &problem{near: key, err: err}
-	}
-	for i, rule := range s.Rules {
-		if (rule.Command == "") == (rule.Tool == "") || rule.Action == "" {
-			return &problem{"[[rule]]", i, errors.New("a rule needs an action, and either a command or a tool")}
-		}
-	}
-	for i, row := range s.Programs {
-		if err := row.Check(); err != nil {
-			return &problem{"[[program]]", i, err}
-		}
-	}
-	var err error
-	if s.Table, err = programs.NewTable(s.Programs); err != nil {
-		return &problem{near: "[[program]]", err: err}
-	}
-	s.Declared = validate.Tools{}
-	for name, tool := range s.Tools {
-		if tool.Schema == "" {
-			continue
-		}
-		compiled, err := validate.Compile(map[string]json.RawMessage{name: []byte(tool.Schema)})
-		if err != nil {
-			return &problem{near: name, err: err}
-		}
-		s.Declared[name] = compiled[name]
-	}
-	return nil
+	return fmt.Sprintf("this setting takes %s, not this %s", wanted, match[1])
 }

@@ -23,6 +23,7 @@ const MaxFormTimeout = 10 * time.Minute
 
 // Settings is one version of the file. It is never changed once loaded.
 type Settings struct {
+	Version         int          `toml:"version"`
 	Mode            verdict.Mode `toml:"mode"`
 	AutoApprove     bool         `toml:"auto_approve"`
 	PromptAuthority bool         `toml:"prompt_authority"`
@@ -130,7 +131,7 @@ func (d *Duration) UnmarshalText(written []byte) (err error) {
 
 func defaults() *Settings {
 	return &Settings{
-		Mode: verdict.Standard, PromptAuthority: true, FormTimeout: Duration{MaxFormTimeout}, Language: "auto", Theme: "auto",
+		Version: formatVersion, Mode: verdict.Standard, PromptAuthority: true, FormTimeout: Duration{MaxFormTimeout}, Language: "auto", Theme: "auto",
 		Access:   Access{Default: verdict.Admin},
 		GitHub:   GitHub{Host: "github.com", APIURL: "https://api.github.com"},
 		Packages: Packages{DownloadsURL: "https://api.npmjs.org"},

@@ -15,7 +15,7 @@ import (
 
 // statement is a table header or a key with its value.
 type statement struct {
-	isHeader bool
+	isHeader, isArrayHeader bool
 	// table is the header in force, and path the full name.
 	table, path []string
 	// start and end bound the statement's lines. value bounds a value that fits on one.
@@ -29,7 +29,7 @@ func statements(source []byte) ([]statement, error) {
 	var table []string
 	for parser.Reset(source); parser.NextExpression(); {
 		node := parser.Expression()
-		s := statement{isHeader: node.Kind != unstable.KeyValue, start: -1}
+		s := statement{isHeader: node.Kind != unstable.KeyValue, isArrayHeader: node.Kind == unstable.ArrayTable, start: -1}
 		var key []string
 		for parts := node.Key(); parts.Next(); {
 			raw := parts.Node().Raw
