@@ -35,13 +35,14 @@ func (p *Program) watch() *cobra.Command {
 type watcher struct {
 	*Program
 	conn control.Conn
-	// form is on the screen since shown, and takes the next line typed. Its ID is empty if there is none.
-	form  forms.Form
-	shown time.Time
+	// form is on the screen, and takes the next line typed. Its ID is empty if there is none.
+	form forms.Form
+	// vanished is when a form last left the screen unanswered.
+	vanished time.Time
 }
 
-// settle is how long after a form appears a line still counts as typed for something else.
-const settle = 300 * time.Millisecond
+// settle is how long after a form vanishes a line still counts as typed for it.
+const settle = time.Second
 
 func (w *watcher) run(ctx context.Context) error {
 	replies, failed, lines := make(chan control.Reply), make(chan error, 2), make(chan string)
@@ -91,12 +92,13 @@ func (w *watcher) update(reply control.Reply) {
 		return
 	}
 	if len(w.form.Choices) > 0 {
+		w.vanished = time.Now()
 		w.say("That request is no longer waiting.")
 	}
 	if w.form = (forms.Form{}); len(reply.Forms) == 0 {
 		return
 	}
-	w.form, w.shown = reply.Forms[0], time.Now()
+	w.form = reply.Forms[0]
 	w.say("\a\n%s: %s in %s (%s waiting, denied at %s)", w.form.Risk(), w.form.Agent, w.form.Project, strconv.Itoa(reply.State.Waiting), w.form.Expires.Local().Format("15:04:05"))
 	w.quote(w.form.Call)
 	// After the call, so that a long one cannot push them off the screen.
@@ -121,8 +123,8 @@ func (w *watcher) answer(line string) error {
 	switch {
 	case len(w.form.Choices) == 0:
 		w.say("No request is waiting.")
-	case time.Since(w.shown) < settle && choice.Approves():
-		w.say("That was typed before this request appeared. Answer again.")
+	case time.Since(w.vanished) < settle && choice.Approves():
+		w.say("That may have been meant for the request before. Answer again.")
 	case !slices.Contains(w.form.Choices, choice):
 		w.say("Type y, n, or one of the numbers.")
 	default:

@@ -15,7 +15,7 @@ import (
 	"gatekeeper/core/effect"
 	"gatekeeper/core/grant"
 	"gatekeeper/core/policy"
-	"gatekeeper/core/source"
+	"gatekeeper/core/text"
 	"gatekeeper/core/verdict"
 	"gatekeeper/core/workspace"
 )
@@ -33,9 +33,9 @@ func (g *Gate) AddGrants(grants ...grant.Grant) {
 	g.Standing.Fire()
 }
 
-func (g *Gate) grantInProject(kind grant.Kind, dir, text string, life time.Duration) grant.Grant {
+func (g *Gate) grantInProject(kind grant.Kind, dir, subject string, life time.Duration, shown ...consequence.Kind) grant.Grant {
 	made := grant.New(kind, grant.Scope{Project: workspace.ProjectKey(workspace.ProjectOf(dir))}, g.Now(), life)
-	made.Text = text
+	made.Text, made.Shown = subject, shown
 	g.AddGrants(made)
 	g.Notify(notice.Notice{Kind: notice.Granted, Body: g.ShowPath(made.Project) + ": " + made.Describe()})
 	return made
@@ -61,7 +61,7 @@ func (g *Gate) StateIntent(dir, task string, life time.Duration) (grant.Grant, e
 // refusal is a call that the developer may yet approve.
 type refusal struct {
 	project, command string
-	open             []consequence.Consequence
+	does             []consequence.Consequence
 }
 
 // ApproveCommand allows one exact command in the project that holds dir, once, and returns what
@@ -69,10 +69,11 @@ type refusal struct {
 func (g *Gate) ApproveCommand(ctx context.Context, dir, command string) (grant.Grant, []consequence.Consequence, error) {
 	project := workspace.ProjectKey(workspace.ProjectOf(dir))
 	var does []consequence.Consequence
+	named := command != ""
 	g.mu.Lock()
 	for _, refused := range slices.Backward(g.refused) {
 		if does == nil && refused.project == project && (command == "" || refused.command == command) {
-			command, does = refused.command, refused.open
+			command, does = refused.command, refused.does
 		}
 	}
 	g.mu.Unlock()
@@ -85,7 +86,11 @@ func (g *Gate) ApproveCommand(ctx context.Context, dir, command string) (grant.G
 	if does[0].Kind == consequence.Tamper {
 		return grant.Grant{}, nil, errors.New("that cannot be approved: it " + does[0].Sentence)
 	}
-	return g.grantInProject(grant.Command, dir, command, grant.CommandLife), does, nil
+	// The agent may have tried something else since the refusal that the developer has in mind.
+	if does[0].Kind == consequence.Catastrophe && !named {
+		return grant.Grant{}, nil, fmt.Errorf("the newest refused call %s, so it must be named in full: gatekeeper approve %s", does[0].Sentence, text.Quote(command))
+	}
+	return g.grantInProject(grant.Command, dir, command, grant.CommandLife, consequence.Kinds(does)...), does, nil
 }
 
 // TeamPolicy returns the policy of the project that holds dir, and whether it has been accepted.
@@ -169,7 +174,7 @@ func (g *Gate) Explain(ctx context.Context, dir, command string) Explanation {
 		Effects: effect.Describe(r.analysis.Steps, r.space.Show), Verdict: r.decide(ctx),
 	}
 	if e.Verdict.Decision != verdict.Allow {
-		e.Source = source.Find(r.space, command, e.Verdict.Open, session.Seen())
+		e.Source = r.sourceOf(e.Verdict.Open)
 	}
 	return e
 }

@@ -20,7 +20,6 @@ import (
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/grant"
 	"gatekeeper/core/reviewer"
-	"gatekeeper/core/source"
 	"gatekeeper/core/text"
 	"gatekeeper/core/verdict"
 )
@@ -111,7 +110,7 @@ func (h *hearing) reconsider(ctx context.Context) {
 
 func (h *hearing) rule(ctx context.Context) ruling {
 	if h.said = h.verdict.Decision; h.said != verdict.Allow {
-		h.source = source.Find(h.space, h.event.Call.Command(), h.verdict.Open, h.session.Seen())
+		h.source = h.sourceOf(h.verdict.Open)
 		h.private = h.isPrivate()
 	}
 	if h.verdict.Decision == verdict.Ask {
@@ -146,7 +145,7 @@ func (h *hearing) refuse(result ruling) agent.Answer {
 	if len(h.verdict.Open) > 0 && h.verdict.Open[0].Kind != consequence.Tamper {
 		h.mu.Lock()
 		const kept = 20
-		h.refused = append(slices.Clone(h.refused[max(0, len(h.refused)-kept):]), refusal{h.session.ProjectKey, command, h.verdict.Open})
+		h.refused = append(slices.Clone(h.refused[max(0, len(h.refused)-kept):]), refusal{h.session.ProjectKey, command, h.analysis.Consequences})
 		h.mu.Unlock()
 	}
 	if h.said == verdict.Deny && h.verdict.By != verdict.ByBlock && h.verdict.By != verdict.ByValidation {

@@ -26,11 +26,8 @@ func (g *Gate) observe(ctx context.Context, session *sessions.Session, event cal
 	}
 	switch event.Kind {
 	case call.Prompt:
-		if fromDeveloper && !event.FromSubagent && !g.isEcho(session, event.Text) {
-			const longestKept = 4000
-			words := authority.Typed(event.Text, session.Project, g.machine.Home)
-			session.AddPrompt(sessions.Prompt{Text: strings.Clone(text.Shorten(event.Text, longestKept)), Words: words, At: g.Now()})
-			g.Standing.Fire()
+		if fromDeveloper && !event.FromSubagent && !strings.Contains(event.Text, "<task-notification>") {
+			g.hear(session, event.Text)
 		}
 	case call.ToolResult:
 		record := session.Finish(callKey(event.Call))
@@ -54,6 +51,18 @@ func (g *Gate) observe(ctx context.Context, session *sessions.Session, event cal
 	return answer
 }
 
+func (g *Gate) hear(session *sessions.Session, message string) {
+	const longestKept = 4000
+	prompt, read := sessions.Prompt{Text: strings.Clone(text.Shorten(message, longestKept)), At: g.Now()}, authority.Typed
+	// Dropping an echo would let an agent silence "never mind" by saying it first.
+	if prompt.Doubtful = g.isEcho(session, message); prompt.Doubtful {
+		read = authority.Doubtful
+	}
+	prompt.Words = read(message, session.Project, g.machine.Home)
+	session.AddPrompt(prompt)
+	g.Standing.Fire()
+}
+
 // answersOwnPrompt reports whether the gate says yes to the agent's own prompt for an allowed call.
 // A question or a plan that the agent puts to the developer is never the gate's to answer.
 func (g *Gate) answersOwnPrompt(c call.Call, approved bool) bool {
@@ -61,10 +70,10 @@ func (g *Gate) answersOwnPrompt(c call.Call, approved bool) bool {
 	return approved || (g.CurrentSettings().AutoApprove && !internal)
 }
 
-// isEcho reports whether a prompt is an agent's own doing.
+// isEcho reports whether a prompt may be an agent's own doing.
 func (g *Gate) isEcho(session *sessions.Session, prompt string) bool {
 	scheduled := call.Strings([]byte(disk.Head(filepath.Join(session.Project, ".claude", "scheduled_tasks.json"), disk.MaxFile)))
-	return strings.Contains(prompt, "<task-notification>") || g.echoes.Match(prompt) ||
+	return g.echoes.Match(prompt) ||
 		slices.ContainsFunc(scheduled, func(task string) bool { return strings.TrimSpace(task) == strings.TrimSpace(prompt) })
 }
 
@@ -85,7 +94,7 @@ func sightingOf(event call.Event) source.Sighting {
 	case call.Fetch:
 		return source.Sighting{Label: "the page " + cmp.Or(act.URL, "of search results"), Text: output}
 	case call.Shell:
-		return source.Sighting{Label: "the output of `" + text.Shorten(act.Command, 80) + "`", Text: output}
+		return source.Sighting{Label: "the output of `" + text.Shorten(text.Mask(act.Command), 80) + "`", Text: output}
 	}
 	return source.Sighting{Label: "the output of " + event.Call.Tool, Text: output}
 }

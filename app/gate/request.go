@@ -5,18 +5,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"gatekeeper/app/lookup"
 	"gatekeeper/app/sessions"
 	"gatekeeper/core/authority"
 	"gatekeeper/core/call"
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/engine"
 	"gatekeeper/core/grant"
-	"gatekeeper/core/policy"
 	"gatekeeper/core/settings"
+	"gatekeeper/core/source"
 	"gatekeeper/core/text"
 	"gatekeeper/core/verdict"
 	"gatekeeper/core/workspace"
@@ -35,9 +33,8 @@ type request struct {
 	space   *workspace.Space
 	release func()
 
-	// team and maintainers are looked up only when nothing nearer covers the call.
-	team        *policy.Policy
-	maintainers []authority.Statement
+	// team is read only when nothing nearer covers the call.
+	team *team
 }
 
 // examine works out what the call would do to the repository as it is now.
@@ -60,7 +57,7 @@ func (r *request) close() {
 // decide returns the verdict under the settings, statements and grants of this moment.
 func (r *request) decide(ctx context.Context) verdict.Verdict {
 	v := verdict.Decide(r.facts(r.Grants.All()))
-	if r.team == nil && v.By != verdict.ByNever && slices.ContainsFunc(v.Open, func(c consequence.Consequence) bool { return c.Tier() <= consequence.Medium }) {
+	if v.By != verdict.ByNever && slices.ContainsFunc(v.Open, func(c consequence.Consequence) bool { return c.Tier() <= consequence.Medium }) {
 		r.consultMaintainers(ctx, v.Open)
 		v = verdict.Decide(r.facts(r.Grants.All()))
 	}
@@ -77,22 +74,8 @@ func (r *request) facts(grants []grant.Grant) verdict.Facts {
 	if consequence.Sort(facts.Consequences); facts.Consequences[0].Tier() == consequence.Granted && current.Mode != verdict.Strict {
 		return facts
 	}
-	facts.Statements = slices.Concat(r.maintainers, r.developerStatements(grants))
-	if r.team != nil && r.accepted(*r.team, grants) {
-		facts.Statements = append(facts.Statements, r.lasting(authority.Policy, "the team's "+policy.File, *r.team))
-	}
+	facts.Statements = slices.Concat(r.maintainerStatements(grants), r.developerStatements(grants))
 	return facts
-}
-
-func (r *request) accepted(team policy.Policy, grants []grant.Grant) bool {
-	return slices.ContainsFunc(grants, func(g grant.Grant) bool {
-		return g.Kind == grant.Policy && g.Text == team.Version && g.Holds(r.session.Scope(), r.Now())
-	})
-}
-
-// lasting makes a statement that holds for as long as this request does.
-func (r *request) lasting(channel authority.Channel, label string, content authority.Content) authority.Statement {
-	return authority.Statement{Channel: channel, Label: label, Content: content, Project: r.session.ProjectKey, Until: r.Now().Add(settings.MaxFormTimeout)}
 }
 
 // promptLife is how long a prompt asks for anything.
@@ -112,7 +95,7 @@ func (r *request) developerStatements(grants []grant.Grant) []authority.Statemen
 	if current := r.CurrentSettings(); !current.PromptAuthority || current.Mode == verdict.Strict {
 		return statements
 	}
-	for _, prompt := range r.session.Prompts() {
+	for _, prompt := range r.session.Messages() {
 		statements = append(statements, authority.Statement{
 			Channel: authority.Prompt, Label: "your prompt " + quoted(prompt.Text), Content: prompt.Words,
 			Project: r.session.ProjectKey, Session: r.session.Name, From: prompt.At, Until: prompt.At.Add(promptLife),
@@ -121,62 +104,17 @@ func (r *request) developerStatements(grants []grant.Grant) []authority.Statemen
 	return statements
 }
 
-func (r *request) consultMaintainers(ctx context.Context, open []consequence.Consequence) {
-	team, current := r.teamPolicy(r.space), r.CurrentSettings()
-	r.team = &team
-	r.maintainers = r.issueStatements(ctx, current.GitHub)
-	if team.DependencyRule == nil || !r.accepted(team, r.Grants.All()) {
-		return
+// sourceOf says where the agent may have got the call from, or returns "".
+func (r *request) sourceOf(open []consequence.Consequence) string {
+	command := r.event.Call.Command()
+	found := source.Find(r.space, command, open, r.session.Seen())
+	// A prompt may ask for more than it can allow.
+	if found == "" || slices.ContainsFunc(r.session.Prompts(), func(prompt sessions.Prompt) bool {
+		return !slices.ContainsFunc(open, func(c consequence.Consequence) bool { return prompt.Words.Stance(c, command) != authority.Asks })
+	}) {
+		return found
 	}
-	const mostLookups = 10
-	for _, c := range open[:min(len(open), mostLookups)] {
-		if c.Ecosystem == string(workspace.NPM) && r.packages.Established(ctx, current.Packages, c.Objects[0], *team.DependencyRule, r.Now()) {
-			team.Dependencies = append(team.Dependencies, c.Objects[0])
-		}
-	}
-}
-
-// issueStatements fetches what maintainers wrote in the issues that the developer has named.
-func (r *request) issueStatements(ctx context.Context, github settings.GitHub) []authority.Statement {
-	var refs []authority.IssueRef
-	for _, s := range r.developerStatements(r.Grants.All()) {
-		if words, ok := s.Content.(*authority.Words); ok && r.Now().Before(s.Until) {
-			refs = append(refs, words.Issues()...)
-		}
-	}
-	repo := r.space.Repo(r.session.Project)
-	if len(refs) == 0 || repo == nil {
-		return nil
-	}
-	const mostIssues = 3
-	repository, owners := lookup.Repository(repo.Config("remote.origin.url"), github), policy.Owners(r.space)
-	var statements []authority.Statement
-	for _, ref := range refs[max(0, len(refs)-mostIssues):] {
-		// Another repository's maintainers have no say over this one.
-		if repository == "" || (ref.Repository != "" && !strings.EqualFold(ref.Repository, repository)) {
-			continue
-		}
-		posts, _ := r.issues.Posts(ctx, github, repository, ref.Number) // a failure grants nothing
-		for _, post := range posts {
-			if post.ByMaintainer(owners) {
-				words := authority.Posted(post.Title+"\n\n"+post.Body, r.session.Project, r.machine.Home)
-				statements = append(statements, r.lasting(authority.Issue, fmt.Sprintf("the maintainer %s in issue #%s", post.User.Login, ref.Number), words))
-			}
-		}
-	}
-	return statements
-}
-
-// policyToAccept returns the team's policy if accepting it would allow the call.
-func (r *request) policyToAccept() policy.Policy {
-	if r.team == nil || r.team.Version == "" {
-		return policy.Policy{}
-	}
-	acceptance := grant.Question{Scope: r.session.Scope(), PolicyVersion: r.team.Version}.Grants(grant.AcceptPolicy, r.Now())
-	if verdict.Decide(r.facts(slices.Concat(r.Grants.All(), acceptance))).Decision != verdict.Allow {
-		return policy.Policy{}
-	}
-	return *r.team
+	return found + "; you did not ask for it"
 }
 
 // task is the newest thing that the developer asked for.

@@ -38,6 +38,8 @@ type Prompt struct {
 	Text  string
 	Words *authority.Words
 	At    time.Time
+	// Doubtful is set when an agent wrote the same words, and so may have sent them.
+	Doubtful bool
 }
 
 // Record is a call that has been decided.
@@ -84,12 +86,17 @@ func (s *Session) AddPrompt(prompt Prompt) {
 	defer s.mu.Unlock()
 	s.prompts = keepLast(s.prompts, prompt, maxPrompts)
 	for _, record := range s.calls {
-		record.Rejected = false
+		record.Rejected = record.Rejected && prompt.Doubtful
 	}
 }
 
 // Prompts returns the developer's messages, oldest first.
 func (s *Session) Prompts() []Prompt {
+	return slices.DeleteFunc(slices.Clone(s.Messages()), func(p Prompt) bool { return p.Doubtful })
+}
+
+// Messages is Prompts with the doubtful ones too.
+func (s *Session) Messages() []Prompt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.prompts

@@ -53,6 +53,8 @@ const (
 	Silent Stance = iota
 	Asks
 	Forbids
+	// Withdraws takes back what was said before, and leaves the maintainers' policy standing.
+	Withdraws
 )
 
 // Content is what a statement says: words, or a policy's lists.
@@ -95,18 +97,36 @@ func Resolve(statements []Statement, request Request, c consequence.Consequence)
 	objects := c.Objects
 	for i := range max(1, len(objects)) {
 		c.Objects = objects[min(i, len(objects)):min(i+1, len(objects))]
-		at := slices.IndexFunc(ranked, func(s Statement) bool {
-			stance := s.Content.Stance(c, request.Command)
-			return stance == Forbids || (stance == Asks && s.Channel.MayGrant(c.Kind))
-		})
-		if at < 0 || ranked[at].Content.Stance(c, request.Command) != Asks {
+		winner, asked := firstToAsk(ranked, c, request.Command)
+		if !asked {
 			return nil
 		}
-		if !slices.ContainsFunc(winners, func(s Statement) bool { return s.Label == ranked[at].Label }) {
-			winners = append(winners, ranked[at])
+		if !slices.ContainsFunc(winners, func(s Statement) bool { return s.Label == winner.Label }) {
+			winners = append(winners, winner)
 		}
 	}
 	return winners
+}
+
+func firstToAsk(ranked []Statement, c consequence.Consequence, command string) (Statement, bool) {
+	var withdrawn *time.Time
+	for _, s := range ranked {
+		if withdrawn != nil && s.Channel != Policy && !s.From.After(*withdrawn) {
+			continue
+		}
+		switch s.Content.Stance(c, command) {
+		case Asks:
+			if s.Channel.MayGrant(c.Kind) {
+				return s, true
+			}
+		case Forbids:
+			return Statement{}, false
+		case Withdraws:
+			withdrawn = &s.From
+		case Silent:
+		}
+	}
+	return Statement{}, false
 }
 
 // GivesCommand reports whether naming a command is enough to ask for c: either it is the whole

@@ -27,6 +27,14 @@ func Typed(message, project, home string) *Words {
 	return w
 }
 
+// Doubtful reads a prompt that an agent may have written. It can take something back, in case
+// the developer did type it, but asks for nothing.
+func Doubtful(message, project, home string) *Words {
+	w := Posted(message, project, home)
+	w.onlyForbids = true
+	return w
+}
+
 // Posted reads a maintainer's post, which may be long.
 func Posted(message, project, home string) *Words {
 	const longest = 20_000
@@ -71,7 +79,7 @@ func (w *Words) follow(clauses []clause, stanceOf func(clause) Stance) Stance {
 		case stance == Forbids:
 			return Forbids
 		case cl.retracts:
-			result = Forbids
+			result = Withdraws
 		case stance == Asks && !cl.unsure && !w.onlyForbids:
 			result = Asks
 		}

@@ -52,8 +52,10 @@ type Grant struct {
 	Program     string           `json:"program,omitempty"`
 	Consequence consequence.Kind `json:"consequence,omitempty"`
 	// Text is the task, the command, the package or the policy's version.
-	Text    string    `json:"text,omitempty"`
-	Created time.Time `json:"created"`
+	Text string `json:"text,omitempty"`
+	// Shown is what the developer was told that an approved command does.
+	Shown   []consequence.Kind `json:"shown,omitempty"`
+	Created time.Time          `json:"created"`
 	// Expires is zero for a grant that lasts until it is revoked.
 	Expires   time.Time `json:"expires,omitzero"`
 	Signature string    `json:"signature,omitempty"`
@@ -99,6 +101,15 @@ func (g Grant) Covers(c consequence.Consequence) bool {
 	}
 	return g.Kind == Session || (g.Kind == Tool && g.Program == c.Origin.Program && g.Consequence == c.Kind) ||
 		(g.Kind == Package && c.Kind == consequence.Dependency && g.Text == packageKey(c))
+}
+
+// Approves reports whether the grant is a one-time approval of this call. The same command line
+// is another call once it does something that the developer was not shown, if that is a
+// catastrophe or comes from a script that an agent has changed.
+func (g Grant) Approves(command string, consequences []consequence.Consequence) bool {
+	return g.Kind == Command && g.Text == command && !slices.ContainsFunc(consequences, func(c consequence.Consequence) bool {
+		return (c.Kind == consequence.Catastrophe || (c.Origin.Rewritten && c.Tier() > consequence.Granted)) && !slices.Contains(g.Shown, c.Kind)
+	})
 }
 
 // Blocks reports whether a block denies a call.

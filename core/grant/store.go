@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,14 +35,26 @@ type Store struct {
 	trusted []Grant
 	// unproven holds the rest. They stay on file, since a locked keyring may yet vouch for them.
 	unproven []Grant
+	// ended holds the ids of grants that were spent or revoked. It has a file of its own,
+	// so that putting an old copy of the grants file back revives none of them.
+	ended []string
 }
+
+const (
+	endedSuffix = ".ended"
+	maxEnded    = 2000
+)
 
 // ErrDamaged is returned, with a usable store, when the file had to be set aside.
 var ErrDamaged = errors.New("the grants file is damaged")
 
 // Open loads the store. Only blocks count until Unlock.
 func Open(path string) (*Store, error) {
-	s := &Store{path: path}
+	ended, err := os.ReadFile(path + endedSuffix)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	s := &Store{path: path, ended: strings.Fields(string(ended))}
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil
@@ -62,7 +75,7 @@ func Open(path string) (*Store, error) {
 			damage = err
 		} else if g.IsBlock() {
 			s.trusted = append(s.trusted, g)
-		} else {
+		} else if !slices.Contains(s.ended, g.ID) {
 			s.unproven = append(s.unproven, g)
 		}
 	}
@@ -146,12 +159,14 @@ func (s *Store) Remove(now time.Time, matches func(Grant) bool) ([]Grant, error)
 
 func (s *Store) save(trusted []Grant, now time.Time) error {
 	expired := func(g Grant) bool { return g.Expired(now) }
+	endErr := s.end(slices.DeleteFunc(slices.Clone(s.trusted), func(old Grant) bool {
+		return old.IsBlock() || slices.ContainsFunc(trusted, func(g Grant) bool { return g.ID == old.ID })
+	}))
 	s.trusted = slices.DeleteFunc(slices.Clone(trusted), expired)
 	s.unproven = slices.DeleteFunc(s.unproven, expired)
 	stored := file{Version: formatVersion, Grants: slices.Clone(s.unproven)}
 	for _, g := range s.trusted {
-		// A one-time approval stays in memory, so no old copy of the file can bring a spent one back.
-		if g.Kind == Command || (s.key == nil && !g.IsBlock()) {
+		if s.key == nil && !g.IsBlock() {
 			continue
 		}
 		if s.key != nil {
@@ -163,5 +178,15 @@ func (s *Store) save(trusted []Grant, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(s.path, append(data, '\n'), 0o600)
+	return errors.Join(endErr, maybe.WriteFile(s.path, append(data, '\n'), 0o600))
+}
+
+func (s *Store) end(grants []Grant) error {
+	if len(grants) == 0 {
+		return nil
+	}
+	for _, g := range grants {
+		s.ended = append(s.ended[max(0, len(s.ended)-maxEnded+1):], g.ID)
+	}
+	return maybe.WriteFile(s.path+endedSuffix, []byte(strings.Join(s.ended, "\n")+"\n"), 0o600)
 }

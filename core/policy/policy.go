@@ -5,6 +5,8 @@ package policy
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -25,44 +27,65 @@ const File = ".gate/policy.json"
 // Policy is one version of the file. The zero Policy allows and restricts nothing.
 type Policy struct {
 	// These grant, once the developer has accepted this version.
-	Commands               []string        `json:"commands"`
-	Dependencies           []string        `json:"dependencies"`
-	Branches               []string        `json:"branches"`
-	EditableProtectedFiles []string        `json:"editableProtectedFiles"`
-	DependencyRule         *DependencyRule `json:"dependencyRule"`
+	Commands               []string       `json:"commands"`
+	Dependencies           []string       `json:"dependencies"`
+	Branches               []string       `json:"branches"`
+	EditableProtectedFiles []string       `json:"editableProtectedFiles"`
+	DependencyRule         DependencyRule `json:"dependencyRule"`
 
 	// These restrict, at once.
 	SharedBranches []string `json:"sharedBranches"`
 	ProtectedFiles []string `json:"protectedFiles"`
+
+	// Schema is for editors.
+	Schema string `json:"$schema"`
 
 	// Source is the file's text, and Version its hash.
 	Source  string `json:"-"`
 	Version string `json:"-"`
 }
 
-// DependencyRule lets in any npm package that is this old and this widely used.
+// DependencyRule lets in any npm package that is this old and this widely used. The zero rule lets in none.
 type DependencyRule struct {
 	MinAgeDays         int `json:"minAgeDays"`
 	MinWeeklyDownloads int `json:"minWeeklyDownloads"`
 }
 
+// UnmarshalJSON takes false for no rule, and refuses a rule with a limit missing.
+func (r *DependencyRule) UnmarshalJSON(written []byte) error {
+	type limits DependencyRule
+	if string(written) == "false" || string(written) == "null" {
+		return nil
+	}
+	if err := text.DecodeJSON(written, (*limits)(r)); err != nil || r.MinAgeDays <= 0 || r.MinWeeklyDownloads <= 0 {
+		return errors.New("dependencyRule must be false, or give minAgeDays and minWeeklyDownloads above zero")
+	}
+	return nil
+}
+
 // Load reads the project's policy. A project without one has the zero Policy.
+// A faulty one grants nothing, and keeps whatever restrictions can be read.
 func Load(space *workspace.Space) (Policy, error) {
-	source, ok := sharedFile(space, File)
+	saved, ok := sharedFile(space, File)
 	if !ok {
 		return Policy{}, nil
 	}
 	var p Policy
-	if err := text.DecodeJSON([]byte(source), &p); err != nil {
-		return Policy{}, fmt.Errorf("%s on the shared branch: %w", File, err)
+	if err := text.DecodeJSON([]byte(saved), &p); err != nil {
+		return restrictionsIn(saved), fmt.Errorf("%s on the shared branch: %w", File, err)
 	}
-	if rule := p.DependencyRule; rule != nil && (rule.MinAgeDays <= 0 || rule.MinWeeklyDownloads <= 0) {
-		return Policy{SharedBranches: p.SharedBranches, ProtectedFiles: p.ProtectedFiles},
-			fmt.Errorf("%s on the shared branch: dependencyRule needs minAgeDays and minWeeklyDownloads above zero", File)
-	}
-	sum := sha256.Sum256([]byte(source))
-	p.Source, p.Version = source, hex.EncodeToString(sum[:])
+	sum := sha256.Sum256([]byte(saved))
+	p.Source, p.Version = strings.ReplaceAll(saved, "\r\n", "\n"), hex.EncodeToString(sum[:])
 	return p, nil
+}
+
+func restrictionsIn(faulty string) (p Policy) {
+	// Load reports the fault; here each key is read for what it is worth.
+	var keys map[string]json.RawMessage
+	_ = text.DecodeJSON([]byte(faulty), &keys)
+	_ = json.Unmarshal(keys["sharedBranches"], &p.SharedBranches)
+	_ = json.Unmarshal(keys["protectedFiles"], &p.ProtectedFiles)
+	return p
 }
 
 func sharedFile(space *workspace.Space, name string) (string, bool) {
@@ -70,7 +93,9 @@ func sharedFile(space *workspace.Space, name string) (string, bool) {
 	if repo == nil {
 		return "", false
 	}
-	return repo.SharedFile(filepath.Join(repo.Root, name))
+	saved, ok := repo.SharedFile(filepath.Join(repo.Root, name))
+	decoded, err := text.Decode([]byte(saved))
+	return string(decoded), ok && err == nil
 }
 
 // Stance implements authority.Content.
@@ -91,6 +116,17 @@ func (p Policy) Stance(c consequence.Consequence, command string) authority.Stan
 	return authority.Silent
 }
 
+// Established is the npm packages that meet the policy's dependency rule.
+type Established []string
+
+// Stance implements authority.Content.
+func (e Established) Stance(c consequence.Consequence, _ string) authority.Stance {
+	if c.Ecosystem == string(workspace.NPM) && slices.Contains(e, strings.Join(c.Objects, "")) {
+		return authority.Asks
+	}
+	return authority.Silent
+}
+
 // Owners lists the accounts that CODEOWNERS names, in lower case.
 func Owners(space *workspace.Space) []string {
 	for _, name := range []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"} {
@@ -98,7 +134,11 @@ func Owners(space *workspace.Space) []string {
 		if !ok {
 			continue
 		}
-		rules, _ := codeowners.ParseFile(strings.NewReader(strings.TrimPrefix(source, "\uFEFF"))) // a broken file names nobody
+		var rules codeowners.Ruleset
+		for line := range strings.Lines(source) {
+			parsed, _ := codeowners.ParseFile(strings.NewReader(line)) // as on GitHub, a broken line names nobody and the rest count
+			rules = append(rules, parsed...)
+		}
 		var logins []string
 		for _, rule := range rules {
 			for _, owner := range rule.Owners {

@@ -97,7 +97,7 @@ func Find(space *workspace.Space, command string, open []consequence.Consequence
 				continue
 			}
 			if at := n.pattern.FindStringSubmatchIndex(place.Text); at != nil {
-				best, answer = i, fmt.Sprintf("%s appears in %s, line %d; you did not ask for it", n.noun, place.Label, 1+strings.Count(place.Text[:at[2]], "\n"))
+				best, answer = i, fmt.Sprintf("%s appears in %s, line %d", n.noun, place.Label, 1+strings.Count(place.Text[:at[2]], "\n"))
 				break
 			}
 		}

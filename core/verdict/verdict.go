@@ -73,7 +73,7 @@ type Cover struct {
 // Decide takes a call through the gate's steps in order.
 func Decide(f Facts) Verdict {
 	f.Grants = slices.DeleteFunc(slices.Clone(f.Grants), func(g grant.Grant) bool { return !g.Holds(f.Scope, f.Now) })
-	approval := slices.IndexFunc(f.Grants, func(g grant.Grant) bool { return g.Kind == grant.Command && g.Text == f.Command })
+	approval := slices.IndexFunc(f.Grants, func(g grant.Grant) bool { return g.Approves(f.Command, f.Consequences) })
 	if refusal, refused := f.refusal(approval >= 0); refused {
 		return refusal
 	}
@@ -111,7 +111,7 @@ func (f Facts) refusal(approved bool) (Verdict, bool) {
 		return deny(ByNever, never, "it "+Sentences(never))
 	}
 	for _, g := range f.Grants {
-		if g.Blocks(f.Tool, f.Consequences) {
+		if g.Blocks(f.Tool, slices.Concat(f.Consequences, f.askedByRule())) {
 			return deny(ByBlock, nil, "User manually denied: the developer chose to "+g.Describe())
 		}
 	}
@@ -138,13 +138,24 @@ func (f Facts) rule(action Decision, commands []string) (Rule, bool) {
 	return Rule{}, false
 }
 
+// askedByRule returns the question that one of the user's rules raises, if any does.
+func (f Facts) askedByRule() []consequence.Consequence {
+	rule, ok := f.rule(Ask, f.Commands)
+	if !ok {
+		return nil
+	}
+	return []consequence.Consequence{{
+		Kind: consequence.Unknown, Sentence: "matches " + rule.String() + ", which says to ask", OnceOnly: true,
+		Origin: consequence.Origin{Program: rule.Command + rule.Tool},
+	}}
+}
+
 // cover sorts the consequences into those that something allows and those still open.
 func (f Facts) cover() Verdict {
 	var v Verdict
-	if rule, ok := f.rule(Ask, f.Commands); ok {
+	if asked := f.askedByRule(); asked != nil {
 		v.Open = slices.DeleteFunc(slices.Clone(f.Consequences), func(c consequence.Consequence) bool { return c.Tier() == consequence.Granted })
-		v.Open = append(v.Open, consequence.Consequence{Kind: consequence.Unknown, Sentence: "matches " + rule.String() + ", which says to ask", OnceOnly: true})
-		v.By = ByRule
+		v.Open, v.By = append(v.Open, asked...), ByRule
 		return v
 	}
 	for _, c := range f.Consequences {
