@@ -150,7 +150,7 @@ func (g *Gate) Handle(ctx context.Context, caller Caller, entry string, payload 
 		event.Kind = call.Other
 	}
 	answer := g.answer(ctx, caller, entry, event, err)
-	return Reply{Passes: answer.Refusal == "", Output: adapter.Reply(event.Kind, answer), Reason: answer.Refusal}
+	return Reply{Passes: answer.Refusal == "", Output: adapter.Reply(event, answer), Reason: answer.Refusal}
 }
 
 func (g *Gate) answer(ctx context.Context, caller Caller, entry string, event call.Event, unreadable error) (answer agent.Answer) {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 	"gatekeeper/core/settings"
 )
 
-// One action can reach the gate twice: through two agents' hook entries, or through a hook and
+// One action can reach the gate twice: through two hook entries, or through a hook and
 // then the MCP server. The second arrival shares the first one's answer, so that the action
 // makes one form, spends one grant and leaves one line in the log.
 
@@ -25,6 +26,8 @@ const twinWait = 10 * time.Second
 
 type sharedAnswer struct {
 	key [sha256.Size]byte
+	// callID is the agent's id for the call, if any arrival has had one.
+	callID string
 	// entries lists the hook entries that have had this answer. Each gets it once.
 	entries []string
 	ready   chan struct{}
@@ -39,19 +42,20 @@ type twins struct {
 }
 
 // arrive returns the answer for a key, and whether the caller is first and so must supply it.
-func (t *twins) arrive(key, entry string, mayJoin bool, now time.Time) (shared *sharedAnswer, first bool) {
+func (t *twins) arrive(key, callID, entry string, mayJoin bool, now time.Time) (shared *sharedAnswer, first bool) {
 	const most = 256
 	sum := sha256.Sum256([]byte(key))
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.recent = slices.DeleteFunc(t.recent, func(s *sharedAnswer) bool { return !s.until.IsZero() && !now.Before(s.until) })
 	for _, shared := range t.recent {
-		if mayJoin && shared.key == sum && !slices.Contains(shared.entries, entry) {
-			shared.entries = append(shared.entries, entry)
+		sameCall := shared.key == sum && (callID == "" || shared.callID == "" || shared.callID == callID)
+		if mayJoin && sameCall && !slices.Contains(shared.entries, entry) {
+			shared.entries, shared.callID = append(shared.entries, entry), cmp.Or(shared.callID, callID)
 			return shared, false
 		}
 	}
-	shared = &sharedAnswer{key: sum, entries: []string{entry}, ready: make(chan struct{})}
+	shared = &sharedAnswer{key: sum, callID: callID, entries: []string{entry}, ready: make(chan struct{})}
 	t.recent = append(t.recent[max(0, len(t.recent)-most):], shared)
 	return shared, true
 }
@@ -66,19 +70,22 @@ func (t *twins) settle(shared *sharedAnswer, answer agent.Answer, until time.Tim
 // judgeOnce is judge for a call that may have been judged already.
 func (g *Gate) judgeOnce(ctx context.Context, entry string, session *sessions.Session, event call.Event) agent.Answer {
 	if parent, ok := session.Patching(event.Call.ParentID); ok && isPatch(event.Call) {
-		return agent.Answer{Approve: parent.Approved} // Codex reports a patch in a shell command again by itself
+		// Codex reports a patch in a shell command again by itself, and sends a result for that call only.
+		parent.Key, parent.PatchID = callKey(event.Call), ""
+		session.AddRecord(parent)
+		return agent.Answer{}
 	}
 	// The entries may spell the tool and its arguments differently, so what counts is the act.
 	key, mayJoin := fmt.Sprintf("%s\x00%s\x00%[3]T%[3]v", session.Name, event.Dir, event.Call.Act), true
 	if _, internal := event.Call.Act.(call.Internal); internal || event.Call.Act == nil {
 		key += event.Call.Command()
 	}
-	allowedFor, refusedFor := twinWait, twinWait
+	callID, allowedFor, refusedFor := event.Call.ID, twinWait, twinWait
 	if receipt := mcptool.Receipt(event.Call, event.Dir); receipt != "" {
 		// The agent's own prompt may come between its hook and the server. A refused call never gets there.
-		key, mayJoin, allowedFor, refusedFor = receipt, entry == agent.MCP, settings.MaxFormTimeout, 0
+		key, callID, mayJoin, allowedFor, refusedFor = receipt, "", entry == agent.MCP, settings.MaxFormTimeout, 0
 	}
-	shared, first := g.twins.arrive(key, entry, mayJoin, g.Now())
+	shared, first := g.twins.arrive(key, callID, entry+" "+event.Name, mayJoin, g.Now())
 	if !first {
 		select {
 		case <-shared.ready:

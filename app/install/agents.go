@@ -55,11 +55,14 @@ type event struct {
 	timeout              int
 }
 
-// register places an entry for each named event. The first one gates tool calls.
+// gatingEvents come before a tool runs. Cursor reads some files with no event but beforeReadFile.
+var gatingEvents = []string{"PreToolUse", "preToolUse", "BeforeTool", "beforeReadFile"}
+
+// register places an entry for each named event.
 func register(under []string, names string, entry func(event) json.RawMessage) jsonEditor {
 	var editor jsonEditor
-	for i, name := range strings.Fields(names) {
-		e := event{i == 0, strings.EqualFold(name, "SessionStart"), eventTimeout}
+	for name := range strings.FieldsSeq(names) {
+		e := event{slices.Contains(gatingEvents, name), strings.EqualFold(name, "SessionStart"), eventTimeout}
 		if e.gates {
 			e.timeout = callTimeout
 		}
@@ -128,7 +131,7 @@ func geminiTargets(s Setup, dir string) []target {
 var versionOne = placement{path: []string{"version"}, value: marshal(1)}
 
 func cursorTargets(s Setup, dir string) []target {
-	hooks := register(hooksKey, "preToolUse postToolUse beforeSubmitPrompt sessionStart sessionEnd", func(e event) json.RawMessage {
+	hooks := register(hooksKey, "preToolUse beforeReadFile postToolUse postToolUseFailure beforeSubmitPrompt sessionStart sessionEnd", func(e event) json.RawMessage {
 		return marshal(Entry{Command: s.hookLine("cursor", e.startsSession), Timeout: e.timeout, FailClosed: e.gates})
 	})
 	return []target{{filepath.Join(dir, "hooks.json"), append(jsonEditor{versionOne}, hooks...)}}

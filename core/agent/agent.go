@@ -19,9 +19,24 @@ type Adapter struct {
 	Name  string
 	tools map[string]tool
 	// reply words the gate's answer.
-	reply func(kind call.EventKind, answer Answer) fields
+	reply func(event call.Event, answer Answer) fields
 	// adjust, if set, mends a payload that has this agent's own quirks.
 	adjust func(payload object)
+}
+
+// MCP is the name under which `gatekeeper mcp` asks about its own tools.
+const MCP = "mcp"
+
+// Adapters holds every agent by the name that its hook entry passes.
+var Adapters = map[string]*Adapter{
+	"claude":  {Name: "claude", tools: claudeTools, reply: claudeReply},
+	"zcode":   {Name: "zcode", tools: zcodeTools, reply: claudeReply},
+	"codex":   {Name: "codex", tools: codexTools, reply: codexReply},
+	"bob":     {Name: "bob", tools: bobTools, reply: bobReply},
+	"gemini":  {Name: "gemini", tools: geminiTools, reply: geminiReply},
+	"cursor":  {Name: "cursor", tools: cursorTools, reply: cursorReply, adjust: widenCursorEvent},
+	"copilot": {Name: "copilot", tools: copilotTools, reply: copilotReply, adjust: nameCopilotEvent},
+	MCP:       {Name: MCP, reply: bobReply},
 }
 
 // Answer is what the gate tells an agent. A refusal also travels as exit status 2 and a
@@ -35,8 +50,8 @@ type Answer struct {
 }
 
 // Reply returns what the hook prints.
-func (a *Adapter) Reply(kind call.EventKind, answer Answer) string {
-	reply := a.reply(kind, answer)
+func (a *Adapter) Reply(event call.Event, answer Answer) string {
+	reply := a.reply(event, answer)
 	if reply == nil {
 		return ""
 	}
@@ -65,12 +80,7 @@ func Parse(registered string, payload []byte) (*Adapter, call.Event, error) {
 	if json.Unmarshal(bytes.TrimLeft(payload, "\uFEFF"), &p) != nil || p == nil {
 		return adapter, call.Event{Agent: registered}, errors.New("the hook's input is empty, cut off or not a JSON object")
 	}
-	switch {
-	case p["cursor_version"] != nil:
-		adapter = Adapters["cursor"]
-	case registered == "claude" && p["timestamp"] != nil && p["permission_mode"] == nil:
-		adapter = Adapters["copilot"]
-	}
+	adapter = Adapters[realCaller(registered, p)]
 	if adapter.adjust != nil {
 		adapter.adjust(p)
 	}
@@ -78,12 +88,32 @@ func Parse(registered string, payload []byte) (*Adapter, call.Event, error) {
 	return adapter, event, err
 }
 
+// realCaller names the agent that sent a payload. Most can run or import Claude Code's entries.
+func realCaller(registered string, p object) string {
+	switch name := p.text("hook_event_name"); {
+	case p.has("cursor_version"):
+		return "cursor"
+	case registered != "claude":
+		return registered
+	case name == "BeforeTool" || name == "AfterTool" || name == "BeforeAgent":
+		return "gemini"
+	case p.has("turn_id") && !p.has("prompt_id"):
+		return "codex"
+	case p.has("traceId") && p.has("hookEventName"):
+		return "zcode"
+	case p.has("timestamp") && !p.has("permission_mode"):
+		return "copilot"
+	}
+	return registered
+}
+
 func (a *Adapter) parse(p object) (call.Event, error) {
 	event := call.Event{
-		Kind: events[strings.ToLower(p.first("hook_event_name", "hookEventName", "event"))], Agent: a.Name,
+		Name: p.first("hook_event_name", "hookEventName", "event"), Agent: a.Name,
 		Session: p.first("session_id", "sessionId", "conversation_id"), FromSubagent: p.text("agent_id") != "", Text: p.text("prompt"),
 		Root: p.text("workspace_cwd"),
 	}
+	event.Kind = events[strings.ToLower(event.Name)]
 	if roots := field[[]string](p, "workspace_roots"); len(roots) > 0 {
 		event.Root = roots[0]
 	}
@@ -110,7 +140,7 @@ func (a *Adapter) parse(p object) (call.Event, error) {
 		event.Call.Act = t.act(input)
 	}
 	if event.Kind == call.ToolResult {
-		event.Text = p.text("error")
+		event.Text = p.first("error", "error_message")
 		for _, key := range []string{"tool_response", "tool_output", "tool_result", "toolResult"} {
 			event.Text += strings.Join(call.Strings(p[key]), "\n")
 		}

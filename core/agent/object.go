@@ -2,7 +2,9 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -33,13 +35,53 @@ func (o object) first(keys ...string) string {
 	return ""
 }
 
+// has reports whether any of the keys, which have spaces between them, has a value.
+func (o object) has(keys string) bool {
+	for key := range strings.FieldsSeq(keys) {
+		if raw := o[key]; raw != nil && string(raw) != "null" {
+			return true
+		}
+	}
+	return false
+}
+
+// list returns all the text under any spelling of an argument that is a string or a list of them. It fails on any other type.
+func (o object) list(spellings string) ([]string, bool) {
+	var all []string
+	for key := range strings.FieldsSeq(spellings) {
+		var items []string
+		switch {
+		case !o.has(key):
+		case o[key][0] == '"':
+			items = []string{o.text(key)}
+		case json.Unmarshal(o[key], &items) != nil:
+			return nil, false
+		}
+		all = append(all, items...)
+	}
+	return slices.DeleteFunc(all, func(item string) bool { return item == "" }), true
+}
+
+// optional is one for an argument that may be empty or left out.
+func (o object) optional(spellings string) (string, bool) {
+	found := ""
+	for key := range strings.FieldsSeq(spellings) {
+		text := o.text(key)
+		if (o.has(key) && o[key][0] != '"') || (found != "" && text != "" && text != found) {
+			return "", false
+		}
+		found = cmp.Or(found, text)
+	}
+	return found, true
+}
+
 // one returns an argument that has several spellings. It fails if there is none, or if two
 // disagree: the agent would use one, and the gate might judge the other.
 func (o object) one(spellings string) (string, bool) {
 	found, ok := "", false
 	for key := range strings.FieldsSeq(spellings) {
-		if raw := o[key]; raw != nil && string(raw) != "null" {
-			if raw[0] != '"' || (ok && o.text(key) != found) {
+		if o.has(key) {
+			if o[key][0] != '"' || (ok && o.text(key) != found) {
 				return "", false
 			}
 			found, ok = o.text(key), true

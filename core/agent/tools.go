@@ -1,10 +1,11 @@
 package agent
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gatekeeper/core/call"
@@ -39,8 +40,8 @@ func on(spellings string, act func(argument string, input object) call.Act) tool
 
 func shell(dirSpellings string) tool {
 	return on("command", func(command string, input object) call.Act {
-		dir, ok := input.one(dirSpellings)
-		if !ok && input.first(strings.Fields(dirSpellings)...) != "" {
+		dir, ok := input.optional(dirSpellings)
+		if !ok {
 			return nil
 		}
 		return call.Shell{Command: command, Dir: ownDir(dir)}
@@ -61,6 +62,32 @@ func program(spellings string, argv ...string) tool {
 	})
 }
 
+// anyPath is the spellings of a file's name in agents that use more than one.
+const anyPath = "file_path filePath path"
+
+// together makes one act of several. It is unknown if there are none, or if any is.
+func together(acts []call.Act) call.Act {
+	switch {
+	case len(acts) == 0 || slices.Contains(acts, nil):
+		return nil
+	case len(acts) == 1:
+		return acts[0]
+	}
+	return call.Several(acts)
+}
+
+// readResource reads from an MCP server, which may serve files.
+var readResource = on("uri", func(uri string, _ object) call.Act {
+	address, err := url.Parse(uri)
+	switch {
+	case err != nil:
+		return nil
+	case address.Scheme == "file":
+		return call.Read{Path: address.Path}
+	}
+	return call.Internal{}
+})
+
 func read(path string) tool {
 	return on(path, func(path string, _ object) call.Act { return call.Read{Path: path} })
 }
@@ -74,7 +101,7 @@ func write(path, content string) tool {
 	})
 }
 
-// edit makes a tool that changes part of a file. If the parts are not where expected, the result is unknown.
+// edit makes a tool that changes part of a file. If the call does not give the parts, the result is unknown.
 func edit(path, old, updated string) tool {
 	return on(path, func(path string, input object) call.Act {
 		act, items := call.Edit{Path: path}, field[[]object](input, "edits")
@@ -84,6 +111,9 @@ func edit(path, old, updated string) tool {
 		for _, item := range items {
 			before, hasOld := item.one(old)
 			after, hasNew := item.one(updated)
+			if hasOld != item.has(old) || hasNew != item.has(updated) {
+				return nil
+			}
 			if !hasOld || !hasNew {
 				return call.Edit{Path: path}
 			}
@@ -100,9 +130,13 @@ func patch(spellings string) tool {
 // search spells out the ripgrep command behind a search tool.
 func search(printsLines func(object) bool) tool {
 	return on("pattern query regex", func(pattern string, input object) call.Act {
-		path, ok := input.one("path file_path dir_path")
-		if !ok && input.first("path", "file_path", "dir_path") != "" {
+		paths, hasPaths := input.list("path paths file_path dir_path")
+		globs, hasGlobs := input.list("glob include include_pattern includePattern file_pattern")
+		if !hasPaths || !hasGlobs {
 			return nil
+		}
+		if len(paths) == 0 {
+			paths = []string{"."}
 		}
 		argv := []string{"rg", "--hidden", "--ignore-case", "-e", pattern}
 		if !printsLines(input) {
@@ -111,31 +145,42 @@ func search(printsLines func(object) bool) tool {
 		if field[bool](input, "no_ignore") || field[bool](input, "includeIgnoredFiles") {
 			argv = append(argv, "--no-ignore")
 		}
-		for glob := range strings.FieldsSeq(input.first("glob", "include_pattern", "includePattern", "file_pattern")) {
+		if field[bool](input, "fixed_strings") {
+			argv = append(argv, "--fixed-strings")
+		}
+		for _, glob := range oneGlob.FindAllString(strings.Join(globs, " "), -1) {
 			argv = append(argv, "--glob", glob)
 		}
-		return call.Program{Argv: append(argv, "--", cmp.Or(path, "."))}
+		return call.Program{Argv: slices.Concat(argv, []string{"--"}, paths)}
 	})
 }
 
+// oneGlob finds each glob of a list. A comma inside braces is part of its glob.
+var oneGlob = regexp.MustCompile(`(?:\{[^}]*\}|[^\s,])+`)
+
 func always(object) bool { return true }
 
-var webAddress = regexp.MustCompile(`\b[a-z]+://[^\s"]+`)
+func inContentMode(input object) bool { return input.text("output_mode") == "content" }
+
+var webAddress = regexp.MustCompile(`(?i)\b[a-z]+://[^\s"]+`)
 
 // fetch is a tool that gets pages or searches the web. Its addresses may be anywhere in its arguments.
 var fetch = tool{act: func(input object) call.Act {
+	const mostAddresses = 50
 	sent := strings.Join(call.Strings(input.encode()), "\n")
-	acts := call.Several{}
-	for _, address := range webAddress.FindAllString(sent, 50) {
+	addresses := webAddress.FindAllString(sent, mostAddresses+1)
+	named, ok := input.list("url urls")
+	if !ok || sent == "" || len(addresses) > mostAddresses {
+		return nil
+	}
+	if addresses = slices.Compact(slices.Sorted(slices.Values(append(addresses, named...)))); len(addresses) == 0 {
+		return call.Fetch{Query: sent}
+	}
+	var acts []call.Act
+	for _, address := range addresses {
 		acts = append(acts, call.Fetch{URL: address, Query: sent})
 	}
-	switch len(acts) {
-	case 0:
-		return call.Fetch{URL: input.text("url"), Query: sent}
-	case 1:
-		return acts[0]
-	}
-	return acts
+	return together(acts)
 }}
 
 // toolSet gathers tools, with those named in internal staying inside the agent. Later sets win.

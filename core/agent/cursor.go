@@ -1,0 +1,59 @@
+package agent
+
+import "gatekeeper/core/call"
+
+var cursorTools = toolSet("Task Glob LS List SemanticSearch ReadLints TodoWrite AskQuestion CreatePlan SwitchMode", map[string]tool{
+	"Shell":      shell("working_directory cwd").requiring("command"),
+	"Read":       read(anyPath),
+	"ReadFile":   read(anyPath),
+	"Write":      {act: cursorWrite},
+	"Edit":       edit(anyPath, "old_string", "new_string"),
+	"StrReplace": edit(anyPath, "old_string", "new_string"),
+	"Delete":     program(anyPath, "rm", "-r", "--"),
+	"Grep":       search(always),
+	"WebFetch":   fetch,
+	"WebSearch":  fetch,
+})
+
+// cursorWrite is also how Cursor reports a targeted edit: as the whole of the new file.
+func cursorWrite(input object) call.Act {
+	act := write(anyPath, "content contents").act(input)
+	if whole, ok := act.(call.Write); ok {
+		whole.MayBeEdit = true
+		return whole
+	}
+	return act
+}
+
+// widenCursorEvent turns Cursor's narrow events, which have their arguments at the top, into preToolUse.
+func widenCursorEvent(p object) {
+	switch p.text("hook_event_name") {
+	case "beforeShellExecution":
+		p.set("tool_name", "Shell")
+		p["tool_input"] = object{"command": p["command"]}.encode()
+	case "beforeReadFile":
+		p.set("tool_name", "Read")
+		p["tool_input"] = object{"file_path": p["file_path"]}.encode()
+	case "beforeMCPExecution":
+		p.set("tool_name", "MCP:"+p.text("tool_name"))
+	}
+	// The event's own folder may be empty while the call names one.
+	if p.text("cwd") == "" && len(field[[]string](p, "workspace_roots")) == 0 {
+		p.set("cwd", p.arguments("tool_input").first("working_directory", "cwd"))
+	}
+}
+
+// cursorReply always prints a decision, since Cursor may take silence for a failure.
+func cursorReply(event call.Event, a Answer) fields {
+	switch {
+	case a.Refusal != "":
+		return fields{"permission": "deny", "user_message": a.Refusal, "agent_message": a.Refusal}
+	case event.Kind == call.ToolCall:
+		return fields{"permission": "allow"}
+	case event.Kind == call.Prompt:
+		return fields{"continue": true}
+	case a.Context != "":
+		return fields{"additional_context": a.Context}
+	}
+	return fields{}
+}

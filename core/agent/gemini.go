@@ -1,0 +1,82 @@
+package agent
+
+import (
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatekeeper/core/call"
+)
+
+var geminiTools = toolSet(`glob list_directory write_todos ask_user activate_skill invoke_agent complete_task enter_plan_mode exit_plan_mode get_internal_docs
+	update_topic save_memory list_mcp_resources list_background_processes read_background_output
+	tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize`, map[string]tool{
+	"run_shell_command": respelling("dir_path", cleaned, shell("dir_path")).requiring("command"),
+	"read_file":         respelling("file_path", geminiPaths, read("file_path")).requiring("file_path"),
+	"write_file":        respelling("file_path", geminiPaths, write("file_path", "content")).requiring("file_path", "content"),
+	"replace":           respelling("file_path", geminiPaths, tool{act: geminiReplace}).requiring("file_path", "old_string", "new_string"),
+	"grep_search":       respelling("dir_path", geminiPaths, search(func(input object) bool { return !field[bool](input, "names_only") })).requiring("pattern"),
+	"web_fetch":         fetch,
+	"google_web_search": fetch.requiring("query"),
+	"read_mcp_resource": readResource,
+	"read_many_files": {act: func(input object) call.Act {
+		var acts []call.Act
+		for _, glob := range field[[]string](input, "include") {
+			acts = append(acts, call.Read{Path: glob}, call.Program{Argv: []string{"rg", "--hidden", "-e", "", "--glob", glob, "--", "."}})
+		}
+		return together(acts)
+	}},
+})
+
+func geminiReplace(input object) call.Act {
+	act := edit("file_path", "old_string", "new_string").act(input)
+	if change, ok := act.(call.Edit); ok {
+		change.SearchesForPath = true
+		return change
+	}
+	return act
+}
+
+// respelling makes a tool that tidies a path before it uses it. Each path that it may end up with is judged.
+func respelling(key string, spellings func(path string) []string, t tool) tool {
+	return tool{act: func(input object) call.Act {
+		if input.text(key) == "" {
+			return t.act(input)
+		}
+		var acts []call.Act
+		for _, path := range spellings(input.text(key)) {
+			respelt := maps.Clone(input)
+			respelt.set(key, path)
+			acts = append(acts, t.act(respelt))
+		}
+		return together(acts)
+	}}
+}
+
+// cleaned takes ".." out of a path as text, as Gemini does, without following links.
+func cleaned(path string) []string { return []string{filepath.Clean(path)} }
+
+// geminiPaths lists what Gemini may make of a file's name: it drops NULs, may drop a leading "@", and undoes URL escapes up to twice.
+func geminiPaths(path string) []string {
+	path = strings.ReplaceAll(path, "\x00", "")
+	paths := cleaned(path)
+	if bare, ok := strings.CutPrefix(path, "@"); ok {
+		paths = append(paths, filepath.Clean(strings.TrimLeft(bare, `/\`)))
+	}
+	for range 2 {
+		for _, escaped := range paths {
+			if plain, err := url.PathUnescape(escaped); err == nil && !slices.Contains(paths, filepath.Clean(plain)) {
+				paths = append(paths, filepath.Clean(plain))
+			}
+		}
+	}
+	return paths
+}
+
+// geminiReply never approves: Gemini prompts whatever a hook says.
+func geminiReply(event call.Event, a Answer) fields {
+	a.Approve = false
+	return claudeReply(event, a)
+}
