@@ -29,7 +29,7 @@ func ReadAwk(source string, variables []string) Reading {
 		reading.Signs = append(reading.Signs, Sign{Act: act, Call: call, Args: []string{e.awkText(expression)}})
 	}
 	for _, match := range awkSystem.FindAllStringIndex(e.code, maxSigns) {
-		args, _ := e.argumentsAt(match[1])
+		args := e.argumentsAt(match[1])
 		add(RunsShell, "system", strings.Join(args, ","))
 	}
 	for _, statement := range awkPrint.FindAllString(e.code, maxSigns) {
@@ -77,8 +77,8 @@ func ReadSed(script string) Reading {
 		return strings.TrimSpace(script[at:end]), end
 	}
 	for i := 0; i < len(script); i++ {
-		command, argument := script[i], ""
-		switch command {
+		var argument string
+		switch command := script[i]; command {
 		case '/':
 			i = pastDelimiter(script, i+1, '/', true)
 		case '\\':

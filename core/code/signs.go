@@ -128,7 +128,7 @@ var (
 func (e *evaluator) readCalls(reading *Reading) {
 	for _, match := range anyCall.FindAllStringSubmatchIndex(e.code, maxSigns) {
 		name := e.code[match[2]:match[3]]
-		args, _ := e.argumentsAt(match[3])
+		args := e.argumentsAt(match[3])
 		if nameOnly.MatchString(name) || strings.Contains(name, "open") || len(args) == 0 {
 			continue
 		}
@@ -163,7 +163,7 @@ func (e *evaluator) sign(r rule, match []int) (Sign, bool) {
 		end--
 	}
 	sign := Sign{Act: r.act, Call: strings.Trim(e.code[start:end], " \t\n.(=,;:[{"), offset: start}
-	args, _ := e.argumentsAt(end)
+	args := e.argumentsAt(end)
 	if r.method {
 		args = append([]string{e.receiverBefore(start)}, args...)
 	}

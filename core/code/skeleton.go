@@ -179,13 +179,13 @@ func splitOutside(code string, separator byte) []string {
 }
 
 // argumentsAt returns the arguments of the call whose name ends at offset, if it is a call.
-func (s *skeleton) argumentsAt(offset int) ([]string, bool) {
+func (s *skeleton) argumentsAt(offset int) []string {
 	const longest = 4000
 	rest := strings.TrimLeft(s.code[offset:min(len(s.code), offset+longest)], " ")
 	if !strings.HasPrefix(rest, "(") {
-		return nil, false
+		return nil
 	}
-	return splitOutside(rest[1:closing(rest, 0)], ','), true
+	return splitOutside(rest[1:closing(rest, 0)], ',')
 }
 
 var placeholder = regexp.MustCompile(`^[rbfuRBFU]{0,2}"(\d+)"$`)

@@ -70,11 +70,8 @@ type change struct {
 	unsure  bool
 	// trackedOnly limits a save to files that git already tracks.
 	trackedOnly bool
-}
-
-func (v View) with(c change) View {
-	c.earlier, c.count = v, v.Changes()+1
-	return View{&c}
+	// ends is the run that this change is the last of, if any.
+	ends *run
 }
 
 // Changes counts the changes that the view holds.
@@ -107,7 +104,7 @@ func (v View) Fill(dir string, content value.Stream) View {
 
 // Lookup describes a resolved path without following a link at its end.
 func (v View) Lookup(path string) Entry {
-	for c := v.last; c != nil; c = c.earlier.last {
+	for c := range v.newest(func(r *run) bool { return r.reaches(path) }) {
 		if c.kind == save || c.kind == noteValue || !Within(path, c.path) {
 			continue
 		}
@@ -157,7 +154,7 @@ func realEntry(path string) Entry {
 	if err != nil {
 		return Entry{}
 	}
-	entry := Entry{Type: Special, Source: path}
+	entry := Entry{Source: path}
 	switch info.Mode().Type() {
 	case 0:
 		entry.Type = File
@@ -166,6 +163,8 @@ func realEntry(path string) Entry {
 	case fs.ModeSymlink:
 		entry.Type = Link
 		entry.Target, _ = os.Readlink(path) // a link that vanished resolves to its folder
+	default:
+		entry.Type = Special
 	}
 	return entry
 }

@@ -35,7 +35,7 @@ func (v View) Unsave() View { return v.with(change{kind: save}) }
 func (v View) SavedFrom(path string) Saved {
 	var saved Saved
 	unsaved := false
-	for c := v.last; c != nil; c = c.earlier.last {
+	for c := range v.newest(keepsWork) {
 		switch {
 		case c.kind == save && c.path == "":
 			unsaved = true
@@ -57,7 +57,7 @@ func (v View) SavedInGit() Saved { return v.SavedFrom("/") }
 // MovedWithin returns the real paths whose content now has a new name under dir.
 func (v View) MovedWithin(dir string) []string {
 	var sources []string
-	for c := v.last; c != nil; c = c.earlier.last {
+	for c := range v.newest(keepsWork) {
 		if c.kind == graft && Within(c.path, dir) {
 			sources = append(sources, v.MovedInto(c.path)...)
 		}
@@ -73,7 +73,7 @@ func (v View) MovedInto(path string) []string {
 			sources = append(sources, entry.Source)
 		}
 	}
-	for c := v.last; c != nil; c = c.earlier.last {
+	for c := range v.newest(keepsWork) {
 		switch {
 		case c.kind != graft:
 		case Within(path, c.path):
@@ -92,7 +92,7 @@ func (v View) Note(key, fact string) View {
 
 // Noted returns the newest fact recorded under key.
 func (v View) Noted(key string) (string, bool) {
-	for c := v.last; c != nil; c = c.earlier.last {
+	for c := range v.newest(func(r *run) bool { return r.paths[key] }) {
 		if c.kind == noteValue && c.path == key {
 			if c.unsure {
 				return value.Unknown, true

@@ -33,7 +33,7 @@ func newBench(t testing.TB) *bench {
 		t.Fatal(err)
 	}
 	home := fixture.New(t)
-	home.Run("mkdir -p ~/.local/state/gatekeeper")
+	home.Run("mkdir -p ~/.local/state/gatekeeper; touch ~/.local/state/gatekeeper/grants.json")
 	socket, err := new(net.ListenConfig).Listen(t.Context(), "unix", home.Dir+"/.local/state/gatekeeper/gatekeeper.sock")
 	if err != nil {
 		t.Fatal(err)

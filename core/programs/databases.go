@@ -18,10 +18,12 @@ import (
 func (c *invocation) statements(operands []string) string {
 	statements := slices.Clone(operands)
 	for _, f := range c.flags {
-		if f.role == SQL {
+		switch f.role {
+		case SQL:
 			statements = append(statements, f.value)
-		} else if f.role == SQLFile {
+		case SQLFile:
 			statements = append(statements, c.Read(f.value).String())
+		default:
 		}
 	}
 	if len(statements) == 0 || (c.Piped && c.program != "psql") {

@@ -174,7 +174,7 @@ func (g git) dropStashes(all bool) {
 	if _, ok := g.noted(stashNote); ok {
 		stashes = append([]string{"the work that this command stashes"}, stashes...)
 	}
-	index, err := strconv.Atoi(strings.Trim(cmp.Or(g.operand(1), "0"), "stash@{}"))
+	index, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(cmp.Or(g.operand(1), "0"), "stash@{"), "}"))
 	if !all && err == nil {
 		stashes = stashes[min(max(index, 0), len(stashes)):min(max(index+1, 0), len(stashes))]
 	}

@@ -241,7 +241,8 @@ func readSed(c *invocation) value.Stream {
 		args[at] = args[at][:strings.IndexByte(args[at], 'i')+1]
 		return c.spawn(append([]string{"sed"}, args...))
 	}
-	if inPlace && len(files) > 0 && (files[0] == "" || files[0] == ".bak") { // BSD sed takes the suffix as a word
+	// BSD sed takes the suffix as a word. Without a script and a file after it, it is GNU's empty script.
+	if inPlace && len(files) > 1 && (files[0] == "" || files[0] == ".bak") && (len(files) > 2 || c.has("-e", "--expression", "-f", "--file")) {
 		files = files[1:]
 	}
 	for _, name := range c.values("-f", "--file") {

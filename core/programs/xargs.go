@@ -16,7 +16,7 @@ func readXargs(c *invocation) value.Stream {
 	input := c.input().Candidates()
 	command := orElse(c.operands, "echo")
 	placeholder := cmp.Or(c.value("-I", "--replace"), "{}")
-	replaces := c.has("-I", "-i", "--replace") || (c.program == "parallel" && strings.Contains(strings.Join(command, " "), "{}"))
+	replaces := c.has("-I", "-i", "--replace")
 	var items []string
 	switch {
 	case c.has("-0", "--null"):
@@ -25,23 +25,13 @@ func readXargs(c *invocation) value.Stream {
 		items = splitAt(input, formatted(c.value("-d", "--delimiter"), nil))
 	case strings.ContainsAny(input, `'"\`):
 		items = []string{value.Derived(input)}
-	case replaces || c.program == "parallel":
+	case replaces:
 		items = splitAt(input, "\n")
 	default:
 		items = strings.Fields(input)
 	}
 	if c.Stdin, c.Piped = value.Opaque(), false; len(items) > trace.MaxWords {
 		items = []string{value.Derived(input)}
-	}
-	if c.program == "parallel" {
-		if at := slices.Index(command, ":::"); at >= 0 {
-			command, items = command[:at], command[at+1:]
-		}
-		line := strings.Join(command, " ")
-		if !replaces {
-			line += " {}"
-		}
-		return c.runOnEach([]string{"sh", "-c", strings.ReplaceAll(line, "{}", `"$1"`), "sh", "\x00"}, "\x00", items, false)
 	}
 	switch {
 	case replaces:

@@ -140,9 +140,10 @@ func (m *Makefile) expand(text string, automatic map[string]string) string {
 func closingBracket(text string) int {
 	depth := 0
 	for i, c := range text {
-		if c == '(' || c == '{' {
+		switch c {
+		case '(', '{':
 			depth++
-		} else if c == ')' || c == '}' {
+		case ')', '}':
 			if depth--; depth == 0 {
 				return i
 			}

@@ -91,7 +91,7 @@ func (s *Space) SecretsUnder(dir string) []string {
 			case mayBeSecret(path) && !slices.Contains(found, path) && s.IsSecret(path):
 				found = append(found, path)
 			}
-			return nil
+			return nil //nolint:nilerr // what the app cannot read, the agent cannot either
 		})
 		if root == dir {
 			break
