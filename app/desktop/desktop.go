@@ -13,6 +13,7 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"gatekeeper/app/daemon"
+	_ "gatekeeper/app/desktop/plainlocale"
 	"gatekeeper/app/forms"
 	"gatekeeper/app/lang"
 	"gatekeeper/app/places"
