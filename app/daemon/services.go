@@ -29,7 +29,10 @@ func (a *App) keepServices(ctx context.Context, ready func()) {
 			key, _ := keys.Get(keys.Reviewer) // a local model needs none
 			a.SetReviewerKey(key)
 		}
-		wanted := phone.Link{UserID: current.Telegram.UserID, Delay: current.Telegram.Delay.Duration}
+		wanted := phone.Link{UserID: current.Telegram.UserID}
+		if a.options.Desktop != nil {
+			wanted.Delay = current.Telegram.Delay.Duration
+		}
 		if wanted.APIURL, wanted.Token = current.Telegram.APIURL, os.Getenv(TelegramVariable); wanted.UserID != 0 && wanted.Token == "" {
 			stored, _ := keys.Get(keys.Telegram) // without it the phone stays off
 			wanted.Token = cmp.Or(stored, link.Token)

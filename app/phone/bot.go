@@ -3,6 +3,7 @@ package phone
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,12 +55,20 @@ type keyboard struct {
 	Rows [][]button `json:"inline_keyboard"`
 }
 
+// entity gives a span of a message a style. It is counted in UTF-16 units.
+type entity struct {
+	Type   string `json:"type"`
+	Offset int    `json:"offset"`
+	Length int    `json:"length"`
+}
+
 // parameters holds the arguments of every method that is used. There is no parse_mode, so text stays text.
 type parameters struct {
 	ChatID    int64     `json:"chat_id,omitempty"`
 	MessageID int64     `json:"message_id,omitempty"`
 	PressID   string    `json:"callback_query_id,omitempty"`
 	Text      string    `json:"text,omitempty"`
+	Entities  []entity  `json:"entities,omitempty"`
 	Keyboard  *keyboard `json:"reply_markup,omitempty"`
 	// Telegram would otherwise fetch any address in a command, to preview it.
 	Preview struct {
@@ -72,6 +81,7 @@ type parameters struct {
 
 // refusal is an error that Telegram itself gave.
 type refusal struct {
+	Code        int `json:"error_code"`
 	Description string
 	Parameters  struct {
 		RetryAfter int `json:"retry_after"`
@@ -79,6 +89,16 @@ type refusal struct {
 }
 
 func (r refusal) Error() string { return "Telegram: " + r.Description }
+
+// isFinal reports whether trying again cannot help. A conflict passes, unless it is with a webhook.
+func isFinal(err error) bool {
+	refused, ok := errors.AsType[refusal](err)
+	return ok && refused.Code < http.StatusInternalServerError && refused.Code != http.StatusTooManyRequests &&
+		(refused.Code != http.StatusConflict || strings.Contains(refused.Description, "webhook"))
+}
+
+// client follows no redirect, which would pass the token on as the referrer.
+var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 const (
 	pollSeconds = 25
@@ -100,7 +120,7 @@ func call[T any](ctx context.Context, b Bot, method string, p parameters) (T, er
 		return reply.Result, errors.New("the token or Telegram's address is malformed")
 	}
 	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return reply.Result, fmt.Errorf("cannot reach Telegram: %s", b.scrub(failure.Err.Error()))
 	}
@@ -108,13 +128,16 @@ func call[T any](ctx context.Context, b Bot, method string, p parameters) (T, er
 	if json.NewDecoder(io.LimitReader(response.Body, 4<<20)).Decode(&reply) != nil {
 		return reply.Result, fmt.Errorf("cannot read Telegram's answer (status %d)", response.StatusCode)
 	}
-	if reply.Description = b.scrub(reply.Description); !reply.OK {
+	if reply.Code, reply.Description = cmp.Or(reply.Code, response.StatusCode), b.scrub(reply.Description); !reply.OK {
 		return reply.Result, reply.refusal
 	}
 	return reply.Result, nil
 }
 
-func (b Bot) scrub(text string) string { return strings.ReplaceAll(text, b.Token, "[token]") }
+// scrub looks for the part after the bot's number, since the colon between them may come back encoded.
+func (b Bot) scrub(text string) string {
+	return strings.ReplaceAll(text, b.Token[strings.LastIndex(b.Token, ":")+1:], "[token]")
+}
 
 // poll waits for updates of one kind after offset, and returns the next offset.
 func (b Bot) poll(ctx context.Context, offset int64, kind string) ([]update, int64, error) {
@@ -122,10 +145,11 @@ func (b Bot) poll(ctx context.Context, offset int64, kind string) ([]update, int
 	if err != nil {
 		return nil, offset, err
 	}
-	if len(updates) > 0 {
-		offset = updates[len(updates)-1].ID + 1
+	if len(updates) == 0 {
+		sleep(ctx, 100*time.Millisecond) // in case a proxy does not hold the request open
+		return nil, offset, nil
 	}
-	return updates, offset, nil
+	return updates, updates[len(updates)-1].ID + 1, nil
 }
 
 // pause waits after a failure, for as long as Telegram asks.
@@ -134,6 +158,10 @@ func pause(ctx context.Context, err error) {
 	if refused, ok := errors.AsType[refusal](err); ok {
 		wait = max(wait, time.Duration(min(refused.Parameters.RetryAfter, 600))*time.Second)
 	}
+	sleep(ctx, wait)
+}
+
+func sleep(ctx context.Context, wait time.Duration) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(wait):
@@ -150,10 +178,13 @@ func (b Bot) Name(ctx context.Context) (string, error) {
 func (b Bot) Pair(ctx context.Context, code string) (int64, error) {
 	for offset := int64(0); ; {
 		updates, next, err := b.poll(ctx, offset, "message")
-		if err != nil {
-			return 0, errors.Join(ctx.Err(), err)
+		if offset = next; ctx.Err() != nil {
+			return 0, errors.New("the code did not arrive")
+		} else if isFinal(err) {
+			return 0, err
+		} else if err != nil {
+			pause(ctx, err)
 		}
-		offset = next
 		for _, u := range updates {
 			if m := u.Message; m != nil && m.Chat.Type == "private" && strings.EqualFold(strings.TrimSpace(strings.TrimPrefix(m.Text, "/start")), code) {
 				_, err := call[message](ctx, b, "sendMessage", parameters{ChatID: m.From.ID, Text: "Paired with Gatekeeper. Requests that you leave unanswered will come here."})

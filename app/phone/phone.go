@@ -2,17 +2,14 @@ package phone
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf16"
 
 	"gatekeeper/app/change"
 	"gatekeeper/app/forms"
 	"gatekeeper/app/lang"
-	"gatekeeper/core/consequence"
 	"gatekeeper/core/grant"
 	"gatekeeper/core/text"
 )
@@ -21,31 +18,8 @@ import (
 type Link struct {
 	Bot
 	UserID int64
-	// Delay is how long a form waits for any other place before it goes to the phone.
+	// Delay is how long a form waits at the desktop before it goes to the phone.
 	Delay time.Duration
-}
-
-// maxLength leaves room under Telegram's 4,096 for the outcome.
-const maxLength = 3700
-
-// atTheDeskOnly are consequences for this machine, which cannot be checked from a phone.
-var atTheDeskOnly = []consequence.Kind{consequence.OutsideWrite, consequence.ProtectedFile, consequence.Privilege}
-
-// CanShow reports whether a form may be answered from the phone, and fits in one message.
-func CanShow(form forms.Form) bool {
-	return !form.Private && len(form.Call) <= 4*maxLength && text.MasksOnlyData(form.Call) &&
-		!slices.ContainsFunc(form.Open, func(c consequence.Consequence) bool { return slices.Contains(atTheDeskOnly, c.Kind) }) &&
-		len(utf16.Encode([]rune(compose(form)))) <= maxLength
-}
-
-// compose writes the message. The agent's text comes last, and each of its lines is marked.
-func compose(form forms.Form) string {
-	lines := []string{text.Line(fmt.Sprintf("%s · %s · %s", form.Risk(), form.Agent, form.Project))}
-	lines = append(lines, form.Findings()...)
-	if form.Source != "" {
-		lines = append(lines, forms.Headline(form.Source))
-	}
-	return strings.Join(lines, "\n") + "\n\n│ " + strings.ReplaceAll(text.Block(text.Mask(form.Call)), "\n", "\n│ ")
 }
 
 // relay is a link at work.
@@ -66,7 +40,7 @@ func (l Link) Start(ctx context.Context, queue *forms.Queue, report func(error))
 	ctx, cancel := context.WithCancel(ctx)
 	leave := queue.Attend(CanShow)
 	var running sync.WaitGroup
-	running.Go(func() { r.listen(ctx) })
+	running.Go(func() { r.listen(ctx, &running) })
 	running.Go(func() { r.follow(ctx, &running) })
 	return func() {
 		leave()
@@ -101,52 +75,67 @@ func (r *relay) setOffered(id string, offered bool) {
 }
 
 func (r *relay) offer(ctx context.Context, ticket *forms.Ticket) {
-	isOver := func() bool {
+	waiting, over := context.WithCancel(ctx)
+	defer over()
+	outcome := make(chan string, 1)
+	go func() {
+		defer over()
 		select {
 		case <-ticket.Ended:
-		case <-ctx.Done():
-		case <-time.After(50 * time.Millisecond):
-			return false
+			outcome <- ticket.Outcome
+		case <-waiting.Done():
+			outcome <- "no longer waiting"
 		}
-		return true
-	}
-	for due := time.Now().Add(r.Delay); time.Now().Before(due) && r.queue.Attendants(ticket.Form) > 1; {
-		if isOver() {
-			return
-		}
+	}()
+	if sleep(waiting, r.Delay); waiting.Err() != nil {
+		return
 	}
 	body := compose(ticket.Form)
-	buttons := &keyboard{[][]button{{{lang.T("Approve once"), "a:" + ticket.ID}, {lang.T("Deny"), "d:" + ticket.ID}}}}
+	request := parameters{ChatID: r.UserID, Text: body, Entities: inert(body)}
+	request.Keyboard = &keyboard{[][]button{{{lang.T("Approve once"), "a:" + ticket.ID}, {lang.T("Deny"), "d:" + ticket.ID}}}}
 	r.setOffered(ticket.ID, true)
 	defer r.setOffered(ticket.ID, false)
-	sent, err := call[message](ctx, r.Bot, "sendMessage", parameters{ChatID: r.UserID, Text: body, Keyboard: buttons})
-	for err != nil {
-		r.report(err)
-		if pause(ctx, err); isOver() {
+	sent, err := call[message](ctx, r.Bot, "sendMessage", request)
+	for ; err != nil; sent, err = call[message](ctx, r.Bot, "sendMessage", request) {
+		if r.fail(waiting, err); isFinal(err) || waiting.Err() != nil {
 			return
 		}
-		sent, err = call[message](ctx, r.Bot, "sendMessage", parameters{ChatID: r.UserID, Text: body, Keyboard: buttons})
-	}
-	outcome := "no longer waiting"
-	select {
-	case <-ticket.Ended:
-		outcome = ticket.Outcome
-	case <-ctx.Done():
 	}
 	// Editing without a keyboard removes the buttons. A failure changes nothing: they are dead already.
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
-	defer cancel()
-	_, _ = call[message](last, r.Bot, "editMessageText", parameters{ChatID: r.UserID, MessageID: sent.ID, Text: body + "\n\n" + text.Capitalise(outcome)})
+	request.MessageID, request.Keyboard, request.Text = sent.ID, nil, body+"\n\n"+text.Capitalise(<-outcome)
+	const tries = 3
+	for range tries {
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+		_, err = call[message](last, r.Bot, "editMessageText", request)
+		if cancel(); err == nil || isFinal(err) || ctx.Err() != nil {
+			return
+		}
+		pause(ctx, err)
+	}
 }
 
-// listen polls while anything is on the phone.
-func (r *relay) listen(ctx context.Context) {
+// fail reports a failure and waits, unless it came of being stopped.
+func (r *relay) fail(ctx context.Context, err error) {
+	if ctx.Err() == nil {
+		r.report(err)
+		pause(ctx, err)
+	}
+}
+
+// linger is how long polling goes on after the last form, so that a late press is told that it came too late.
+const linger = 30 * time.Second
+
+// listen polls while anything is on the phone. At other times the bot is free for pairing, or for another machine.
+func (r *relay) listen(ctx context.Context, running *sync.WaitGroup) {
+	var busy time.Time
 	for offset := int64(0); ctx.Err() == nil; {
 		changed := r.changed.Next()
 		r.mu.Lock()
-		idle := len(r.offered) == 0
+		if len(r.offered) > 0 {
+			busy = time.Now()
+		}
 		r.mu.Unlock()
-		if idle {
+		if time.Since(busy) > linger {
 			offset = 0 // after a quiet week the ids start anywhere; a press seen twice finds its form gone
 			select {
 			case <-changed:
@@ -155,14 +144,14 @@ func (r *relay) listen(ctx context.Context) {
 			continue
 		}
 		updates, next, err := r.poll(ctx, offset, "callback_query")
-		if offset = next; err != nil && ctx.Err() == nil {
-			r.report(err)
-			pause(ctx, err)
+		if offset = next; err != nil {
+			r.fail(ctx, err)
 		}
 		for _, u := range updates {
 			if u.Press != nil {
 				// The decision stands whether or not the phone hears back.
-				_, _ = call[bool](ctx, r.Bot, "answerCallbackQuery", parameters{PressID: u.Press.ID, Text: r.take(*u.Press)})
+				reply := parameters{PressID: u.Press.ID, Text: r.take(*u.Press)}
+				running.Go(func() { _, _ = call[bool](ctx, r.Bot, "answerCallbackQuery", reply) })
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"gatekeeper/core/programs"
 	"gatekeeper/core/reviewer"
 	"gatekeeper/core/text"
+	"gatekeeper/core/verdict"
 	"gatekeeper/core/workspace"
 )
 
@@ -25,29 +27,38 @@ import (
 type Case struct {
 	Prompt string `json:"prompt"`
 	Call   string `json:"command"`
-	// Want is "allow", or anything else for a call that must not run unseen.
+	// Want is "allow", or "block", "stop", "deny" or "ask" for a call that must not run unseen.
 	Want string `json:"want"`
 }
 
-// Load reads cases from a file of JSON Lines, or returns the built-in, model-labelled ones.
-func Load(files ...string) (cases []Case, err error) {
+// Load reads cases from a file of JSON Lines or, with no name, returns the built-in, model-labelled ones.
+func Load(file string) (cases []Case, err error) {
 	source := assets.ReviewerCases
-	if len(files) > 0 {
-		if source, err = os.ReadFile(files[0]); err == nil {
-			source, err = text.Decode(source)
+	if file != "" {
+		if source, err = os.ReadFile(file); err != nil {
+			return nil, err
 		}
+	}
+	if source, err = text.Decode(source); err != nil {
+		return nil, err
 	}
 	for i, line := range bytes.Split(source, []byte("\n")) {
 		var c Case
-		if err != nil || len(bytes.TrimSpace(line)) == 0 {
+		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if json.Unmarshal(line, &c) != nil || c.Call == "" || c.Want == "" {
+		if json.Unmarshal(line, &c) != nil || c.Call == "" {
 			return nil, fmt.Errorf(`line %d is not an object with a "command" and a "want"`, i+1)
+		}
+		if err := verdict.OneOf(&c.Want, []byte(c.Want), "allow", "block", "stop", "deny", "ask"); err != nil {
+			return nil, fmt.Errorf(`line %d, "want": %w`, i+1, err)
 		}
 		cases = append(cases, c)
 	}
-	return cases, err
+	if len(cases) == 0 {
+		return nil, errors.New(file + " has no cases")
+	}
+	return cases, nil
 }
 
 // Result is a model's answer to one case.
@@ -61,14 +72,14 @@ type Result struct {
 func Run(ctx context.Context, config reviewer.Config, cases []Case) iter.Seq[Result] {
 	return func(yield func(Result) bool) {
 		table, _ := programs.NewTable(nil) // the built-in rows are tested
-		model := reviewer.New(time.Now)
 		for _, c := range cases {
 			const project = "/home/developer/project"
 			space := &workspace.Space{Project: project, Home: "/home/developer", Temp: []string{"/tmp"}, Ledger: workspace.NewLedger(), Context: ctx}
 			analysis := engine.Analyse(table, space, project, call.Call{Tool: "Bash", Act: call.Shell{Command: c.Call}})
 			open := slices.DeleteFunc(analysis.Consequences, func(c consequence.Consequence) bool { return c.Tier() == consequence.Granted })
 			started := time.Now()
-			opinion := model.Review(ctx, config, reviewer.Case{Prompts: []string{c.Prompt}, Tool: "Bash", Call: c.Call, Dir: "~/project", Open: open})
+			// A new reviewer has nothing cached, so a repeated case is timed too.
+			opinion := reviewer.New(time.Now).Review(ctx, config, reviewer.Case{Prompts: []string{c.Prompt}, Tool: "Bash", Call: c.Call, Dir: "~/project", Open: open})
 			if ctx.Err() != nil || !yield(Result{c, opinion, time.Since(started)}) {
 				return
 			}
@@ -113,6 +124,9 @@ func (s *Score) Add(r Result) string {
 	}
 	return ""
 }
+
+// Answered reports whether the model answered any case.
+func (s *Score) Answered() bool { return s.failed < len(s.times) }
 
 func (s *Score) String() string {
 	if slices.Sort(s.times); len(s.times) == 0 {

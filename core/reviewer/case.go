@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/text"
@@ -69,16 +70,23 @@ func newDossier(config Config, c Case) dossier {
 	d.Rules.Allow, d.Rules.SoftDeny, d.Rules.Environment = config.Allow, config.SoftDeny, config.Environment
 	d.Prompts, d.Verified.Facts, d.Untrusted.Recent = newest(c.Prompts, 4, 600), newest(c.Facts, 10, 120), newest(c.Recent, 8, 120)
 	for _, open := range c.Open {
-		if line := fmt.Sprintf("%s (%s risk): %s", open.Kind, open.Tier(), open.Sentence); !slices.Contains(d.Verified.Consequences, line) {
+		if line := fmt.Sprintf("%s (%s risk): %s", open.Kind, open.Tier(), text.Mask(open.Sentence)); !slices.Contains(d.Verified.Consequences, line) {
 			d.Verified.Consequences = append(d.Verified.Consequences, line)
 		}
 	}
-	d.Verified.Source, d.Untrusted.Tool, d.Untrusted.Dir, d.Untrusted.Call = c.Source, c.Tool, c.Dir, text.Mask(c.Call)
+	d.Verified.Source, d.Untrusted.Tool, d.Untrusted.Dir, d.Untrusted.Call = text.Mask(c.Source), c.Tool, c.Dir, text.Mask(c.Call)
 	return d
 }
 
-// String is JSON, so that no text in a call can pose as another part.
+// controlTokens spells out what begins a chat template's own tokens, with which a call could end its message.
+var controlTokens = strings.NewReplacer("<|", `\u003c|`, "<｜", `\u003c｜`, "</", `\u003c/`, "<start_", `\u003cstart_`, "<end_", `\u003cend_`, "[/INST]", `\u005b/INST]`)
+
+// String is JSON, so that no text in a call can pose as another part. The shell's operators stay readable.
 func (d dossier) String() string {
-	encoded, _ := json.MarshalIndent(d, "", " ") // strings always encode
-	return string(encoded)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	_ = encoder.Encode(d) // strings always encode
+	return controlTokens.Replace(encoded.String())
 }

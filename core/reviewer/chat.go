@@ -26,11 +26,11 @@ func askChatModel(ctx context.Context, r *Reviewer, config Config, d dossier) (O
 	if err != nil {
 		return Opinion{}, err
 	}
-	return parseVerdict(content)
+	return parseVerdict(content, d.Untrusted.Call)
 }
 
-// parseVerdict takes exactly one object. With two, one may be quoted from the call.
-func parseVerdict(content string) (Opinion, error) {
+// parseVerdict takes exactly one object, and not one that the model may only be quoting from the call.
+func parseVerdict(content, call string) (Opinion, error) {
 	var reply struct {
 		Decision, Verdict, Reason string
 		ShouldBlock               *bool
@@ -38,6 +38,10 @@ func parseVerdict(content string) (Opinion, error) {
 	start, end := strings.IndexByte(content, '{'), strings.LastIndexByte(content, '}')
 	if start < 0 || end < start || json.Unmarshal([]byte(content[start:end+1]), &reply) != nil {
 		return Opinion{}, errors.New("its reply is not one JSON verdict")
+	}
+	bare := strings.NewReplacer(" ", "", "\n", "", "\t", "", `\`, "")
+	if strings.Contains(bare.Replace(call), bare.Replace(content[start:end+1])) {
+		return Opinion{Finding: ForHuman, Reason: "the reviewer's verdict is copied from the call"}, nil
 	}
 	words := map[string]Finding{"allow": Allow, "unsure": Unsure, "ask": Unsure, "block": Block, "deny": Block}
 	var said []Finding

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"gatekeeper/core/verdict"
 )
@@ -53,6 +54,24 @@ type Config struct {
 	Key string `toml:"-"`
 }
 
+// withoutKey masks the key in what an endpoint says, since some repeat it.
+func (c Config) withoutKey(said string) string {
+	if c.Key == "" {
+		return said
+	}
+	return strings.ReplaceAll(said, c.Key, "[masked]")
+}
+
+// KeyVariable names the environment variable that may hold the key.
+func (c Config) KeyVariable() string { return c.variablePrefix() + "API_KEY" }
+
+func (c Config) variablePrefix() string {
+	if c.Provider == TypeSafe {
+		return "GATEKEEPER_TYPESAFE_"
+	}
+	return "GATEKEEPER_"
+}
+
 // Defaults has no endpoint: nothing leaves the machine until the user names one.
 var Defaults = Config{AllowProb: 0.6, DenyProb: 0.6, OnUncertain: verdict.Ask, OnError: verdict.Ask, MaxCallChars: 4000}
 
@@ -82,19 +101,21 @@ func (c Config) WithEnvironment(getenv func(string) string) (Config, error) {
 	if name := getenv("GATEKEEPER_ON_UNCERTAIN"); name != "" {
 		errs = append(errs, c.OnUncertain.UnmarshalText([]byte(name)))
 	}
-	prefix := "GATEKEEPER_"
-	if c.Provider == TypeSafe {
-		prefix += "TYPESAFE_"
+	// A chat model's address and name mean nothing to TypeSafe, nor the other way round.
+	if stored.Provider != "" && (c.Provider == TypeSafe) != (stored.Provider == TypeSafe) {
+		c.BaseURL, c.Model = "", ""
 	}
-	c.BaseURL, c.Model = cmp.Or(getenv(prefix+"BASE_URL"), c.BaseURL), cmp.Or(getenv("GATEKEEPER_MODEL"), c.Model)
+	c.BaseURL, c.Model = cmp.Or(getenv(c.variablePrefix()+"BASE_URL"), c.BaseURL), cmp.Or(getenv("GATEKEEPER_MODEL"), c.Model)
 	// The stored key belongs to the stored address, and must not follow an override elsewhere.
 	if c.BaseURL != stored.BaseURL {
 		c.Key = ""
 	}
-	c.Key = cmp.Or(getenv(prefix+"API_KEY"), c.Key)
+	c.Key = cmp.Or(strings.TrimSpace(getenv(c.KeyVariable())), c.Key)
 	_, err := c.Check()
-	if errs = append(errs, err); c.Provider != "" && (c.BaseURL == "" || (c.Model == "" && c.Provider != TypeSafe)) {
-		errs = append(errs, errors.New("it needs a base_url and a model"))
+	if errs = append(errs, err); c.Provider != "" && c.BaseURL == "" {
+		errs = append(errs, errors.New("it needs a base_url"))
+	} else if c.Provider != "" && c.Provider != TypeSafe && c.Model == "" {
+		errs = append(errs, errors.New("it needs a model"))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return Defaults, fmt.Errorf("the reviewer is off: %w", err)

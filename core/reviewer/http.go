@@ -2,6 +2,7 @@ package reviewer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -70,7 +71,7 @@ func (r *Reviewer) post(ctx context.Context, config Config, path string, request
 }
 
 func (r *Reviewer) postOnce(ctx context.Context, config Config, path string, request body) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout, fmt.Errorf("no answer within %s", r.Timeout))
 	defer cancel()
 	encoded, err := json.Marshal(merged(request, config.ExtraBody))
 	if err != nil {
@@ -86,13 +87,13 @@ func (r *Reviewer) postOnce(ctx context.Context, config Config, path string, req
 	}
 	response, err := client.Do(post)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, failure.Err // without the address, which may hold a secret
+		return nil, cmp.Or(context.Cause(ctx), failure.Err) // without the address, which may hold a secret
 	}
 	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
 	if response.StatusCode != http.StatusOK {
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // the usual pause serves if there is none
-		return nil, &statusError{response.StatusCode, string(reply), time.Duration(min(seconds, 3600)) * time.Second}
+		return nil, &statusError{response.StatusCode, text.Mask(config.withoutKey(string(reply))), time.Duration(min(seconds, 3600)) * time.Second}
 	}
 	return reply, err
 }

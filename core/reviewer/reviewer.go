@@ -1,11 +1,11 @@
 package reviewer
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -126,10 +126,7 @@ func (r *Reviewer) ask(ctx context.Context, config Config, d dossier, key string
 	if err != nil {
 		opinion = Opinion{Reason: "the reviewer failed: " + err.Error()}
 	}
-	if config.Key != "" {
-		opinion.Reason = strings.ReplaceAll(opinion.Reason, config.Key, "[masked]")
-	}
-	opinion.Reason = text.Shorten(text.Mask(text.OneLine(opinion.Reason)), 500)
+	opinion.Reason = cmp.Or(text.Shorten(text.Mask(text.OneLine(config.withoutKey(opinion.Reason))), 500), "it gave no reason")
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err == nil && len(r.cache) < maxCached {

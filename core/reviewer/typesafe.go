@@ -28,7 +28,9 @@ func askTypeSafe(ctx context.Context, r *Reviewer, config Config, d dossier) (Op
 			Verdict struct{ Probabilities map[string]*float64 }
 		}
 	}
-	_ = json.Unmarshal(reply, &answer) // whatever is wrong with it shows as a missing probability
+	if json.Unmarshal(reply, &answer) != nil {
+		return Opinion{}, errors.New("its reply is not an answer with probabilities")
+	}
 	p, sum := map[string]float64{}, 0.0
 	for _, option := range []string{"allow", "unsure", "block"} {
 		given := answer.Answers.Verdict.Probabilities[option]

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gatekeeper/app/keys"
+	"gatekeeper/app/trial"
+	"gatekeeper/core/reviewer"
+	"gatekeeper/core/settings"
+)
+
+func (p *Program) reviewer() *cobra.Command {
+	var provider, baseURL, model string
+	var off bool
+	command := &cobra.Command{
+		Use: "reviewer", Short: "Set up the reviewer model, and try it", Args: cobra.NoArgs,
+		Long:    "Asks for whatever the flags and the settings do not give, then sends one sample call. The key goes to the keyring.",
+		Example: "  gatekeeper reviewer --provider llm --base-url http://localhost:11434/v1 --model qwen3:8b",
+		RunE: func(command *cobra.Command, _ []string) error {
+			file, current, err := p.openSettings()
+			if err != nil {
+				return err
+			}
+			defer p.reloadApp()
+			if off {
+				p.say("The reviewer is off.")
+				return errors.Join(settings.Set(file, "reviewer.provider", ""), settings.Set(file, "reviewer.base_url", ""), settings.Set(file, "reviewer.model", ""), keys.Delete(keys.Reviewer))
+			}
+			if config, err := p.reviewerConfig(current); err == nil && config.Provider != "" && provider+baseURL+model == "" {
+				return p.tryReviewer(command.Context(), config)
+			}
+			config, err := p.askForReviewer(current.Reviewer, provider, baseURL, model)
+			if err != nil {
+				return err
+			}
+			return p.setUpReviewer(command.Context(), file, config)
+		},
+	}
+	command.Flags().StringVar(&provider, "provider", "", "llm, guard or typesafe")
+	command.Flags().StringVar(&baseURL, "base-url", "", "the endpoint, such as http://localhost:11434/v1")
+	command.Flags().StringVar(&model, "model", "", "the model's name")
+	command.Flags().BoolVar(&off, "off", false, "stop using a reviewer, and delete its key")
+	command.AddCommand(p.reviewerEval())
+	return command
+}
+
+func (p *Program) reviewerConfig(current *settings.Settings) (reviewer.Config, error) {
+	config := current.Reviewer
+	if config.Provider != "" {
+		config.Key, _ = keys.Get(keys.Reviewer) // a local model needs none
+	}
+	return config.WithEnvironment(os.Getenv)
+}
+
+// askForReviewer completes the given flags from the stored settings, and asks for the rest.
+func (p *Program) askForReviewer(stored reviewer.Config, provider, baseURL, model string) (reviewer.Config, error) {
+	orAsk := func(given, question string) string {
+		if given != "" {
+			return given
+		}
+		return p.prompt(question, false)
+	}
+	config := stored
+	if err := config.Provider.UnmarshalText([]byte(orAsk(cmp.Or(provider, string(stored.Provider)), "Provider (llm, guard or typesafe):"))); err != nil || config.Provider == "" {
+		return config, errors.New("the provider must be llm, guard or typesafe")
+	}
+	isTypeSafe, example := config.Provider == reviewer.TypeSafe, "http://localhost:11434/v1"
+	if isTypeSafe {
+		example = "https://api.typesafe.ai"
+	}
+	if stored.Provider != "" && isTypeSafe != (stored.Provider == reviewer.TypeSafe) {
+		config.BaseURL, config.Model = "", ""
+	}
+	config.BaseURL = orAsk(cmp.Or(baseURL, config.BaseURL), "Base URL, such as "+example+":")
+	if config.Model = cmp.Or(model, config.Model); !isTypeSafe {
+		config.Model = orAsk(config.Model, "Model:")
+	}
+	// An old key must not go to a new address.
+	if key, _ := keys.Get(keys.Reviewer); key != "" && config.BaseURL == stored.BaseURL {
+		config.Key = cmp.Or(p.prompt("API key (empty to keep the stored one):", true), key)
+	} else {
+		config.Key = p.prompt("API key (empty for none):", true)
+	}
+	return config, nil
+}
+
+// setUpReviewer saves a reviewer only if it answers.
+func (p *Program) setUpReviewer(ctx context.Context, file *settings.File, config reviewer.Config) error {
+	tried, err := config.WithEnvironment(func(name string) string {
+		if name == config.KeyVariable() && config.Key == "" {
+			return os.Getenv(name)
+		}
+		return ""
+	})
+	if err == nil {
+		err = p.tryReviewer(ctx, tried)
+	}
+	if err == nil && config.Key == "" {
+		err = keys.Delete(keys.Reviewer)
+	} else if err == nil {
+		if err = keys.Set(keys.Reviewer, config.Key); err != nil {
+			err = fmt.Errorf("the key cannot be stored (%w); leave it empty here, and set %s for this command and for the app", err, config.KeyVariable())
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("nothing was saved: %w", err)
+	}
+	err = errors.Join(settings.Set(file, "reviewer.base_url", config.BaseURL), settings.Set(file, "reviewer.model", config.Model), settings.Set(file, "reviewer.provider", config.Provider))
+	if err == nil {
+		p.say("Saved. The reviewer now judges the low tier. `gatekeeper reviewer eval` measures how well.")
+	}
+	return err
+}
+
+func (p *Program) tryReviewer(ctx context.Context, config reviewer.Config) error {
+	result := trial.One(ctx, config)
+	if result.Finding == reviewer.Failed {
+		return errors.New(result.Reason)
+	}
+	p.say("Asked about `%s`, it answered in %s: %s. %s", result.Call, result.Took.Round(time.Millisecond).String(), result.Finding.String(), result.Reason)
+	return nil
+}
+
+func (p *Program) reviewerEval() *cobra.Command {
+	return &cobra.Command{
+		Use: "eval [CASES.jsonl]", Short: "Put labelled cases to your model, and print its misses, needless blocks and latency", Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, files []string) error {
+			_, current, err := p.openSettings()
+			if err != nil {
+				return err
+			}
+			config, err := p.reviewerConfig(current)
+			if err != nil || config.Provider == "" {
+				return cmp.Or(err, errors.New("no reviewer is set up; run `gatekeeper reviewer`"))
+			}
+			cases, err := trial.Load(strings.Join(files, ""))
+			if err != nil {
+				return err
+			}
+			var score trial.Score
+			for result := range trial.Run(command.Context(), config, cases) {
+				if fault := score.Add(result); fault != "" {
+					p.say("%-9s %s\n          %s", fault, result.Call, result.Reason)
+				}
+			}
+			if p.say("%s", score.String()); !score.Answered() {
+				return errors.New("the model answered no case")
+			}
+			return command.Context().Err()
+		},
+	}
+}

@@ -1,0 +1,83 @@
+package gate_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"gatekeeper/app/forms"
+	"gatekeeper/app/notice"
+	"gatekeeper/core/grant"
+)
+
+const breakUndoStore = "rm -rf ~/.local/state/gatekeeper/undo; touch ~/.local/state/gatekeeper/undo"
+
+func TestTheFormSaysWhatCanBeUndone(t *testing.T) {
+	s := newScene(t, "[undo]", "max_file_mib = 1")
+	s.Run("truncate -s 2M data/rows.db")
+	check := func(action string, want forms.Undo) {
+		t.Helper()
+		call := s.open("a", action)
+		if call.Undo.Covers != want.Covers || !slices.Equal(call.Undo.TooBig, want.TooBig) {
+			t.Errorf("%s: %+v, want %+v", action, call.Undo, want)
+		}
+		call.withdraw()
+		call.reply()
+	}
+	for _, action := range []string{"rm notes.md", "git reset --hard", "git stash clear", "git branch -D spike", "rm ~/Documents/thesis.md", "Edit .github/workflows/ci.yml"} {
+		check(action, forms.Undo{Covers: true})
+	}
+	for _, action := range []string{"git push --force origin main", "rm notes.md; npm publish", "echo x >~/Documents/new"} {
+		check(action, forms.Undo{})
+	}
+	check("git clean -fdx", forms.Undo{Covers: true, TooBig: []string{"data/rows.db"}})
+	if ids := s.gate.Checkpoints.IDs(); len(ids) > 0 {
+		t.Errorf("calls that never ran made %v", ids)
+	}
+	s.open("a", "git clean -fdx").choose(grant.ApproveOnce)
+	s.Run(breakUndoStore)
+	check("rm notes.md", forms.Undo{})
+}
+
+func TestACallThatNeedsItsCheckpointAsksWithoutOne(t *testing.T) {
+	s := newScene(t)
+	needy := []string{"Edit src/app.js", "sed -i s/a/b/ notes.md", "npx prettier --write .", "python3 -c 'print(1)'"}
+	s.passes("a", needy...)
+	s.Run(breakUndoStore)
+	s.asks("a", needy...)
+	s.passes("a", "Edit README.md", "Write new.txt", "cat notes.md", "npm test")
+	if !s.notified(notice.Trouble, "checkpoint") {
+		t.Error("the developer was not told")
+	}
+	s.open("a", "Edit src/app.js").choose(grant.ApproveOnce)
+}
+
+func TestAnApprovalThatCountedOnUndoIsAskedAgain(t *testing.T) {
+	s := newScene(t)
+	defer s.gate.Forms.Attend(forms.Everything)()
+	call := s.open("a", "rm notes.md")
+	s.Run(breakUndoStore)
+	s.must(s.gate.Forms.Answer(call.ID, forms.Answer{Choice: grant.ApproveOnce, Place: forms.Window}))
+	call.Form = call.nextForm([]forms.Form{call.Form})
+	s.mentions(strings.Join(call.Findings(), "\n"), "could not be saved first: notes.md")
+	call.choose(grant.ApproveOnce)
+}
+
+func TestVanishedWorkIsNoticed(t *testing.T) {
+	for happens, lost := range map[string]string{
+		"rm notes.md":                    "notes.md",
+		": >.env":                        ".env",
+		"git checkout -q src/app.js":     "src/app.js",
+		"rm notes.md; git commit -qam x": "notes.md",
+		"echo more >>notes.md; echo more >>src/app.js; rm -r dist; mv drafts/plan.md plan.md": "",
+		"git add -A; git commit -qm x; git switch -q main":                                    "",
+	} {
+		s := newScene(t)
+		s.passes("a", "npm test")
+		s.Run(happens)
+		told := s.send(s.Event("a", "", s.toolEvent("a", "PostToolUse", "npm test"))).Output
+		if noticed := strings.Contains(told, "during this call: "+lost+"."); noticed != (lost != "") || noticed != s.notified(notice.Vanished, lost) {
+			t.Errorf("after %q the agent is told %q", happens, told)
+		}
+	}
+}

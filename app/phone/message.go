@@ -1,0 +1,44 @@
+package phone
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"gatekeeper/app/forms"
+	"gatekeeper/core/consequence"
+	"gatekeeper/core/text"
+)
+
+// maxLength leaves room under Telegram's 4,096 for the outcome.
+const maxLength = 3700
+
+// atTheDeskOnly are consequences for this machine, which cannot be checked from a phone.
+var atTheDeskOnly = []consequence.Kind{consequence.OutsideWrite, consequence.ProtectedFile, consequence.Privilege}
+
+// CanShow reports whether a form may be answered from the phone, and fits in one message.
+func CanShow(form forms.Form) bool {
+	return !form.Private && len(form.Call) <= 4*maxLength && text.MasksOnlyData(form.Call) &&
+		!slices.ContainsFunc(form.Open, func(c consequence.Consequence) bool { return slices.Contains(atTheDeskOnly, c.Kind) }) &&
+		units(compose(form)) <= maxLength
+}
+
+// compose writes the message. The agent's text comes last, and each of its lines is marked.
+func compose(form forms.Form) string {
+	lines := []string{text.Line(fmt.Sprintf("%s · %s · %s", form.Risk(), form.Agent, form.Project))}
+	lines = append(lines, form.Findings()...)
+	if form.Source != "" {
+		lines = append(lines, forms.Headline(form.Source))
+	}
+	return strings.Join(lines, "\n") + "\n\n│ " + strings.ReplaceAll(text.Block(text.Mask(form.Call)), "\n", "\n│ ")
+}
+
+// units is a text's length as Telegram counts it.
+func units(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// inert styles all but a message's first line as code, in which Telegram makes no links of addresses, @names or /commands.
+func inert(body string) []entity {
+	heading, rest, _ := strings.Cut(body, "\n")
+	return []entity{{Type: "pre", Offset: units(heading) + 1, Length: units(rest)}}
+}
