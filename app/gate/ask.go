@@ -78,7 +78,7 @@ func (h *hearing) askHuman(ctx context.Context, expires time.Time) (result rulin
 		Open: question.Open, Source: h.source, Task: h.task(), Claim: c.Claim, Policy: team.Source, Choices: question.Choices(), Opened: h.Now(), Expires: expires,
 	}
 	if form.Private = h.private; h.opinion != nil {
-		form.Doubt = text.Capitalise(h.opinion.Reason)
+		form.Doubt = h.opinion.Reason
 	}
 	if reason, closed := h.nobodyToAsk(form); closed {
 		return reason

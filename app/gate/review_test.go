@@ -75,7 +75,7 @@ func TestDelegatingToTheReviewer(t *testing.T) {
 
 	leave := s.gate.Forms.Attend(forms.Everything)
 	call := delegate("rm notes.md", grant.DelegateOnce)
-	if call.Form = call.nextForm([]forms.Form{call.Form}); call.Doubt != "The notes may matter" || slices.Contains(call.Choices, grant.DelegateOnce) || !call.Undo.Covers {
+	if call.Form = call.nextForm([]forms.Form{call.Form}); call.Doubt != "the notes may matter" || slices.Contains(call.Choices, grant.DelegateOnce) || !call.Undo.Covers {
 		t.Errorf("it came back as %+v", call.Form)
 	}
 	call.choose(grant.RejectOnce)

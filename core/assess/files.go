@@ -35,7 +35,7 @@ func (a *assessor) read(e effect.Read) {
 		format = "sends the secrets in %s off this machine"
 	}
 	for _, path := range secrets {
-		if e.Reveals == nil || e.Reveals(path) {
+		if e.Reveals == nil || disk.Within(e.Path, a.Gate.UndoStore) || e.Reveals(path) {
 			a.fact(a.Show(path), "holds secrets")
 			a.gatherPath(consequence.Secret, map[bool]consequence.Action{false: consequence.Show}[e.Sent], format, path)
 		}

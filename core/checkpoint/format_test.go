@@ -14,16 +14,21 @@ const formatOne = `{"version":1,"id":"@ID@","time":"@TIME@","agent":"claude","pr
 
 const sample = `chmod 755 .; mkdir -m 700 sample; echo hello >sample/odd$'\xff'; chmod 640 sample/odd*; ln -s target sample/link`
 
+// gitOnStore runs git with the store's objects for its own.
+func (s *scratch) gitOnStore(args string) string {
+	return s.Run(fmt.Sprintf("git init -q --bare --object-format=sha256 ~/reader; GIT_OBJECT_DIRECTORY=%s/objects git -C ~/reader %s", s.dir, args))
+}
+
 // hashObject has git itself store content, and returns its id.
 func (s *scratch) hashObject(content string) string {
-	return strings.TrimSpace(s.Run(fmt.Sprintf("printf %q | git --git-dir %s/objects.git hash-object -w --stdin", content, s.dir)))
+	return strings.TrimSpace(s.gitOnStore(fmt.Sprintf("hash-object -w --stdin < <(printf %q)", content)))
 }
 
 func TestFormatOneIsWritten(t *testing.T) {
 	s := newScratch(t)
 	s.Run(sample)
 	c := s.save("rm -r sample")
-	if got := s.Run(fmt.Sprintf("cd %s; cat version; git --git-dir objects.git cat-file blob %s", s.dir, c.Items[1].Object)); got != "1\nhello\n" {
+	if got := s.Run("cat "+s.dir+"/version") + s.gitOnStore("cat-file blob "+c.Items[1].Object); got != "1\nhello\n" {
 		t.Errorf("the store's version and object are %q", got)
 	}
 	when, _ := c.Time.MarshalText()
@@ -37,7 +42,7 @@ func TestFormatOneIsRead(t *testing.T) {
 	s := newScratch(t)
 	s.Run(sample)
 	want := s.snapshot(s.path("sample"))
-	s.Run(fmt.Sprintf("rm -r sample; mkdir -p %s/checkpoints; cd %[1]s; echo 1 >version; git init -q --bare --object-format=sha256 objects.git", s.dir))
+	s.Run(fmt.Sprintf("rm -r sample; mkdir -p %s/{checkpoints,objects}; echo 1 >%[1]s/version", s.dir))
 	s.hashObject("hello\n")
 	stored := strings.NewReplacer("@ID@", "old", "@TIME@", "2026-01-01T00:00:00Z", "@PROJECT@", s.Project, "@LINK@", s.hashObject("target")).Replace(formatOne)
 	s.must(os.WriteFile(s.dir+"/checkpoints/old.json", []byte(stored), 0o600))

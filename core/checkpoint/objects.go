@@ -16,21 +16,13 @@ import (
 	"sync"
 )
 
-// objects is a bare git repository of loose SHA-256 blobs, so `git cat-file` can read it.
-// Content is stored once, under its hash.
+// objects is a folder of git's loose SHA-256 blobs, so content is stored once, under its hash.
+// It is no repository: `git gc` would take everything in one for garbage.
 type objects string
 
 var objectID = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
-func (o objects) path(id string) string { return filepath.Join(string(o), "objects", id[:2], id[2:]) }
-
-func (o objects) create() error {
-	return errors.Join(
-		os.MkdirAll(filepath.Join(string(o), "objects"), 0o700), os.MkdirAll(filepath.Join(string(o), "refs"), 0o700),
-		os.WriteFile(filepath.Join(string(o), "HEAD"), []byte("ref: refs/heads/none\n"), 0o600),
-		os.WriteFile(filepath.Join(string(o), "config"), []byte("[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = sha256\n"), 0o600),
-	)
-}
+func (o objects) path(id string) string { return filepath.Join(string(o), id[:2], id[2:]) }
 
 // interruptible stops a long copy when its context ends.
 type interruptible struct {
@@ -75,7 +67,7 @@ func (o objects) put(ctx context.Context, content io.ReadSeeker, size int64) (id
 	if _, err := content.Seek(0, io.SeekStart); err != nil {
 		return "", 0, err
 	}
-	err = replace(filepath.Join(string(o), "objects"), func(temp io.Writer) (string, error) {
+	err = replace(string(o), func(temp io.Writer) (string, error) {
 		compressor := compressors.Get().(*zlib.Writer)
 		defer compressors.Put(compressor)
 		compressor.Reset(temp)

@@ -117,7 +117,7 @@ func TestARestoreLeavesWhatIsInItsWay(t *testing.T) {
 func TestADamagedCopyIsRefused(t *testing.T) {
 	s := newScratch(t)
 	saved := s.save("rm notes.md")
-	s.Run("echo later >notes.md; for f in " + s.dir + "/objects.git/objects/*/*; do truncate -s -6 $f; done")
+	s.Run("echo later >notes.md; for f in " + s.dir + "/objects/*/*; do truncate -s -6 $f; done")
 	if _, err := s.restore(saved.ID); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Error(err)
 	}

@@ -49,7 +49,7 @@ type knownFile struct {
 
 // NewStore returns the store in dir. Nothing is made until the first checkpoint.
 func NewStore(dir string) *Store {
-	return &Store{dir: dir, objects: objects(filepath.Join(dir, "objects.git")), turn: make(chan struct{}, 1), known: map[identity]knownFile{}, newest: map[Path]*Checkpoint{}}
+	return &Store{dir: dir, objects: objects(filepath.Join(dir, "objects")), turn: make(chan struct{}, 1), known: map[identity]knownFile{}, newest: map[Path]*Checkpoint{}}
 }
 
 func (s *Store) manifests() string { return filepath.Join(s.dir, "checkpoints") }
@@ -107,20 +107,17 @@ func (s *Store) Check(ctx context.Context) error {
 }
 
 func (s *Store) prepare() error {
-	version, err := os.ReadFile(filepath.Join(s.dir, "version"))
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(version) == 0) {
-		if err := errors.Join(os.MkdirAll(s.manifests(), 0o700), s.objects.create()); err != nil {
-			return err
-		}
-		return os.WriteFile(filepath.Join(s.dir, "version"), fmt.Appendln(nil, formatVersion), 0o600)
+	stored, err := os.ReadFile(filepath.Join(s.dir, "version"))
+	version := strings.TrimSpace(string(stored))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if version != "" && version != fmt.Sprint(formatVersion) {
+		return fmt.Errorf("%s has format %q, which this version cannot write", s.dir, version)
 	}
-	if err == nil && strings.TrimSpace(string(version)) != fmt.Sprint(formatVersion) {
-		err = fmt.Errorf("%s has format %q, which this version cannot write", s.dir, strings.TrimSpace(string(version)))
-	}
-	if err != nil {
+	if err := errors.Join(os.MkdirAll(s.manifests(), 0o700), os.MkdirAll(string(s.objects), 0o700)); err != nil || version != "" {
 		return err
 	}
-	return os.MkdirAll(s.manifests(), 0o700)
+	return os.WriteFile(filepath.Join(s.dir, "version"), fmt.Appendln(nil, formatVersion), 0o600)
 }
 
 // forget drops what is remembered about objects, some of which may be gone.

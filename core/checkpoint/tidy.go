@@ -51,7 +51,7 @@ type census struct {
 
 // size adds the store's folders and its own small files.
 func (c *census) size() int64 {
-	const ownFiles, objectFolders, nameSize = 12, 256, 64
+	const ownFiles, objectFolders, nameSize = 6, 256, 64
 	return c.bytes + int64(ownFiles+min(len(c.uses), objectFolders))*blockSize + int64(len(c.holdings))*nameSize
 }
 

@@ -57,6 +57,12 @@ func readGit(c *invocation) value.Stream {
 	if tree := cmp.Or(last(valuesOf(c.leading, "--work-tree")), c.Vars.Get("GIT_WORK_TREE")); tree != "" && c.Path(tree) != c.Dir {
 		c.Dir = value.Unknown
 	}
+	// The undo store is in git's format, so git could be lent its objects.
+	for _, dir := range filepath.SplitList(c.Vars.Get("GIT_OBJECT_DIRECTORY") + ":" + c.Vars.Get("GIT_ALTERNATE_OBJECT_DIRECTORIES")) {
+		if dir != "" && disk.Within(c.Path(dir), c.Space.Gate.UndoStore) {
+			c.Access(dir, effect.Read{Tree: true})
+		}
+	}
 	if c.Host == "" && value.Known(c.Dir) {
 		g.repo = c.Space.Repo(c.Dir)
 		for dir := c.Dir; g.repo != nil && dir != g.repo.Root; dir = filepath.Dir(dir) {
