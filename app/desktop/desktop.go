@@ -9,8 +9,6 @@ import (
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/systray"
-	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"gatekeeper/app/daemon"
 	_ "gatekeeper/app/desktop/plainlocale"
@@ -24,16 +22,14 @@ import (
 	"gatekeeper/core/settings"
 )
 
-// screen is what is on show. Its methods run on Fyne's thread.
+// screen is what is on show. Its windows belong to Fyne's thread.
 type screen struct {
 	steer.Controls
 	ui       fyne.App
 	approval *window.Approval
 	main     *window.Main
-
-	look      appearance
-	mood      assets.Mood
-	menuState string
+	icon     *icon
+	look     appearance
 }
 
 type appearance struct {
@@ -49,65 +45,77 @@ func Run(app *daemon.App, serve func()) {
 	s := &screen{Controls: steer.Controls{App: app}, ui: fyneapp.NewWithID(places.AppID)}
 	s.look = appearance{app.CurrentSettings().Theme, lang.IsEnglish()}
 	s.ui.Settings().SetTheme(window.Theme(s.look.theme))
-	s.approval = window.NewApproval(s.ui, func(id string, answer forms.Answer) {
+	frame := onTop{s.ui.NewWindow("")}
+	s.approval = window.NewApproval(frame, func(id string, answer forms.Answer) {
 		_ = app.Forms.Answer(id, answer) // an answer from elsewhere came first
 	}, time.Now)
-	s.approval.BeforeFirstShow = func(show func()) {
-		glfw.WindowHint(glfw.Floating, glfw.True)
-		defer glfw.WindowHint(glfw.Floating, glfw.False)
-		show()
-	}
-	s.main = window.NewMain(s.ui, s.Controls, s.review)
-	s.updateTray() // the first menu must be set before Run
+	s.main = window.NewMain(s.ui, s.Controls, s.approval.Bring)
+	open := func(tab window.Tab) func() { return func() { s.main.Open(tab) } }
+	s.icon = &icon{Controls: s.Controls, ui: s.ui.(desktop.App), open: tray.Windows{
+		Review: s.approval.Bring, Task: s.main.OpenTaskForm,
+		Sessions: open(window.SessionsTab), History: open(window.HistoryTab), Agents: open(window.AgentsTab), Settings: open(window.SettingsTab),
+	}}
 	s.ui.Lifecycle().SetOnStarted(func() {
+		iconReady, removeIcon := s.icon.start()
+		frame.backstage(s.approval.Rehearse)
 		app.Forms.Attend(forms.Everything)
 		serve()
 		go s.followForms()
-		go s.followRest()
+		go func() {
+			<-iconReady
+			s.followRest()
+			fyne.Do(func() {
+				removeIcon()
+				s.ui.Quit()
+			})
+		}()
 	})
 	s.ui.Run()
 }
 
-func (s *screen) review(id string) { s.approval.Bring(id, s.Forms.Waiting()) }
-
 // followForms keeps the approval window current. It is apart from the rest so that nothing delays a request.
 func (s *screen) followForms() {
-	for {
-		changed := s.Forms.Changed.Next()
-		waiting := s.Forms.Waiting()
-		fyne.DoAndWait(func() { s.approval.Update(waiting) })
-		for ticking := true; ticking; {
-			var tick <-chan time.Time
-			if len(waiting) > 0 {
-				tick = time.After(100 * time.Millisecond)
-			}
-			select {
-			case <-s.Done:
-				return
-			case <-changed:
-				ticking = false
-			case <-tick:
-				fyne.Do(s.approval.Tick)
-			}
+	var tick <-chan time.Time
+	for changed := s.showForms(); ; {
+		if len(s.Forms.Tickets()) == 0 {
+			tick = nil
+		} else if tick == nil {
+			tick = time.After(window.TickEvery)
+		}
+		select {
+		case <-s.Done:
+			return
+		case <-changed:
+			changed = s.showForms()
+		case <-tick:
+			tick = nil
+			fyne.DoAndWait(s.approval.Tick)
 		}
 	}
 }
 
+func (s *screen) showForms() (changed <-chan struct{}) {
+	changed = s.Forms.Changed.Next()
+	fyne.DoAndWait(func() { s.approval.Update(s.Forms.Waiting()) })
+	return changed
+}
+
+// followRest keeps the tray and the main window current until the app stops.
 func (s *screen) followRest() {
 	if s.IsFirstStart() {
 		fyne.Do(func() { s.main.Open(window.AgentsTab) })
-	} else if !s.Background && !hasTrayHost() {
-		fyne.Do(func() { s.main.Open(window.SessionsTab) })
+	} else if !s.Background && !tray.HasHost() {
+		fyne.Do(s.main.Raise)
 	}
 	for {
 		formsChanged, sessionsChanged, standingChanged := s.Forms.Changed.Next(), s.Sessions.Changed.Next(), s.Standing.Next()
-		fyne.DoAndWait(s.update)
+		s.icon.update()
+		fyne.DoAndWait(s.updateWindows)
 		select {
 		case <-s.Done:
-			fyne.Do(s.ui.Quit)
 			return
 		case <-s.Raised:
-			fyne.Do(func() { s.main.Open(window.SessionsTab) })
+			fyne.Do(s.main.Raise)
 		case <-formsChanged:
 		case <-sessionsChanged:
 		case <-standingChanged:
@@ -117,34 +125,14 @@ func (s *screen) followRest() {
 	}
 }
 
-func (s *screen) update() {
+func (s *screen) updateWindows() {
 	if look := (appearance{s.CurrentSettings().Theme, lang.IsEnglish()}); look != s.look {
+		if look.theme != s.look.theme {
+			s.ui.Settings().SetTheme(window.Theme(look.theme))
+		}
 		s.look = look
-		s.ui.Settings().SetTheme(window.Theme(look.theme))
 		s.approval.Redraw()
 		s.main.Redraw()
 	}
 	s.main.Update()
-	s.updateTray()
-}
-
-func (s *screen) updateTray() {
-	host, ok := s.ui.(desktop.App)
-	if !ok {
-		return
-	}
-	open := func(tab window.Tab) func() { return func() { s.main.Open(tab) } }
-	menu, state := tray.Menu(s.Controls, tray.Windows{
-		Review: s.review, Task: s.main.OpenTaskForm, Sessions: open(window.SessionsTab), History: open(window.HistoryTab), Settings: open(window.SettingsTab),
-	})
-	started := s.menuState != ""
-	if state != s.menuState {
-		s.menuState = state
-		host.SetSystemTrayMenu(menu)
-	}
-	if mood, status := s.Status(); mood != s.mood && started {
-		s.mood = mood
-		host.SetSystemTrayIcon(fyne.NewStaticResource(string(mood)+".png", assets.Icon(mood)))
-		systray.SetTooltip("Gatekeeper: " + status)
-	}
 }

@@ -1,13 +1,9 @@
 package e2e
 
 import (
-	"fmt"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
-
-	"gatekeeper/core/fixture"
 )
 
 func TestFormOnARealDesktop(t *testing.T) {
@@ -17,13 +13,22 @@ func TestFormOnARealDesktop(t *testing.T) {
 		t.Errorf("the keyring holds %q", secret)
 	}
 
-	t.Log("a click approves, and keys typed elsewhere do not")
-	call := r.shell("a", "rm notes.md # <b>")
+	t.Log("the form stays on top, and leaves the keyboard where it was")
+	r.cli("run")
+	elsewhere := r.window(mainWindow)
+	elsewhere.press("shift")
+	call := r.shell("a", "rm notes.md")
 	form := r.window(approvalWindow)
+	if r.focusedWindow() != elsewhere.id {
+		t.Error("the form took the keyboard")
+	}
+	elsewhere.close()
 	r.awaitNotification("notes.md")
 	contains(t, r.tool("xprop", "-id", form.id, "_NET_WM_STATE"), "ABOVE")
+
+	t.Log("a click approves, and keys that reach the form all the same do not")
 	for range 5 {
-		r.tool("xdotool", "key", "y", "space", "Return", "Escape", "Tab")
+		form.press("y", "space", "Return", "Escape", "ctrl+Return", "alt+a", "Tab")
 	}
 	r.shell("other", "ls").passes()
 	if !call.waiting() {
@@ -43,7 +48,7 @@ func TestFormOnARealDesktop(t *testing.T) {
 	call = r.shell("a", "git stash clear")
 	form = r.window(approvalWindow)
 	form.click(noteField)
-	r.tool("xdotool", "type", "keep that stash")
+	form.typeText("keep that stash")
 	form.clickUntil(rejectButton, call)
 	call.denies("User manually denied, with this note: keep that stash.")
 	r.awaitNoWindow(approvalWindow)
@@ -51,7 +56,7 @@ func TestFormOnARealDesktop(t *testing.T) {
 	t.Log("once clicked, the window takes the keyboard")
 	call = r.shell("a", "git branch -D spike")
 	r.window(approvalWindow).click(background)
-	r.tool("xdotool", "key", "Escape")
+	form.press("Escape")
 	call.denies("User manually denied")
 	r.awaitNoWindow(approvalWindow)
 
@@ -91,10 +96,10 @@ func TestDoubleClickDoesNotApproveTheNextRequest(t *testing.T) {
 	second := r.shell("b", "rm -r drafts")
 	r.awaitWaiting(2)
 	form.moveTo(approveButton)
-	r.tool("xdotool", "click", "--repeat", "2", "--delay", "150", "1")
+	form.changes(point{8, 40}, point{-8, 120}, func() { r.tool("xdotool", "click", "--repeat", "2", "--delay", "150", "1") })
 	first.passes()
-	time.Sleep(time.Second)
-	if !second.waiting() {
+	r.window(approvalWindow)
+	if r.awaitWaiting(1); !second.waiting() {
 		t.Fatal("the second click answered a request that nobody had seen")
 	}
 
@@ -143,9 +148,9 @@ func TestTray(t *testing.T) {
 
 	t.Log("state a task")
 	r.clickTray("State a task")
-	r.window(taskWindow)
-	r.tool("xdotool", "type", "Delete notes.md")
-	r.tool("xdotool", "key", "Return")
+	task := r.window(taskWindow)
+	task.typeText("Delete notes.md")
+	task.press("Return")
 	r.trayItem("Revoke: Task: Delete notes.md · project · 60 min left")
 	r.shell("one_two", "rm notes.md").passes()
 	r.awaitNotification("task: Delete notes.md")
@@ -154,8 +159,21 @@ func TestTray(t *testing.T) {
 	r.clickTray("Revoke")
 	r.trayItem("Grants and blocks (0)")
 	call := r.shell("one_two", "rm notes.md")
-	r.trayItem("Waiting for you: 1", "claude · project: Deletes 1 file")
+	r.trayItem("Waiting for you: 1", "Review: Deletes 1 file")
 	r.eventually("the waiting icon", func() bool { return r.trayIcon() != idle && r.trayIcon() != blocked })
+
+	t.Log("a request picked from the menu takes the keyboard")
+	form := r.window(approvalWindow)
+	r.clickTray("Review")
+	r.eventually("the keyboard", func() bool { return r.focusedWindow() == form.id })
+	form.press("Tab", "Tab", "Tab", "Tab", "space")
+	call.passes()
+
+	t.Log("change the mode")
+	r.clickTray("Strict: only reads pass")
+	r.trayItem("Mode: Strict")
+	call = r.shell("one_two", "touch new.txt")
+	r.awaitWaiting(1)
 
 	t.Log("start at login, and quit")
 	r.clickTray("Start at login")
@@ -172,10 +190,41 @@ func TestWithNoTrayKeyringOrNotifications(t *testing.T) {
 	r.awaitNoWindow(mainWindow)
 	contains(t, r.cli("status"), "not available")
 	contains(t, r.cli("run"), "already running")
-	r.window(mainWindow)
+	main := r.window(mainWindow)
 	call := r.shell("a", "rm notes.md")
 	r.window(approvalWindow).clickUntil(approveButton, call)
 	call.passes()
+	r.awaitNoWindow(approvalWindow)
+
+	t.Log("the main window does what the tray would, by keyboard")
+	main.press("ctrl+t")
+	task := r.window(taskWindow)
+	task.typeText("Install zod")
+	task.press("Tab", "ctrl+a")
+	task.typeText("~/project")
+	task.press("Return")
+	r.awaitNoWindow(taskWindow)
+	r.shell("a", "npm install zod").passes()
+	main.press("ctrl+4", "Tab", "Right")
+	r.eventually("strict mode", func() bool { return strings.Contains(r.read(settingsFile), `mode = "strict"`) })
+	main.press("ctrl+1", "Tab", "Tab", "space")
+	r.eventually("the block", func() bool { return strings.Contains(r.cli("grants"), "block the session") })
+	r.shell("a", "ls").denies("block the session")
+
+	t.Log("each panel that starts later is given the icon")
+	for range 2 {
+		panel := r.command("status-notifier-watcher")
+		if err := panel.Start(); err != nil {
+			t.Fatal(err)
+		}
+		r.eventually("the icon", func() bool {
+			items, _ := r.command("gdbus", "call", "-e", "-d", "org.kde.StatusNotifierWatcher", "-o", "/StatusNotifierWatcher",
+				"-m", "org.freedesktop.DBus.Properties.Get", "org.kde.StatusNotifierWatcher", "RegisteredStatusNotifierItems").Output()
+			return strings.Contains(string(items), "':1.")
+		})
+		_ = panel.Process.Kill()
+		_ = panel.Wait()
+	}
 }
 
 func TestLockedKeyringBlocksNoDecision(t *testing.T) {
@@ -197,66 +246,69 @@ func TestFirstStartOffersToGuardAndWarnsWhenTheHookGoes(t *testing.T) {
 	r := newDesktopRig(t)
 	r.Run("rm ~/.local/state/gatekeeper/guarded")
 	r.start()
-	r.window(mainWindow).click(point{110, 112})
+	main := r.window(mainWindow)
+	r.eventually("the offer", func() bool { return main.isLit(guardAllButton) })
+	main.click(guardAllButton)
 	r.eventually("the hook entry", func() bool { return strings.Contains(r.read("~/.claude/settings.json"), "gatekeeper-hook") })
 	r.write("~/.claude/settings.json", "{}")
 	r.trayItem("The hook is gone from: Claude Code")
 	r.awaitNotification("no longer calls the hook")
+
+	t.Log("the warning leads to the button that mends it")
+	main.close()
+	r.awaitNoWindow(mainWindow)
+	r.clickTray("The hook is gone")
+	r.window(mainWindow).click(guardAllButton)
+	r.trayItem("On guard")
 }
 
-// TestEveryWindowPaints also makes the pictures for the manual: set SCREENSHOTS to a folder.
-func TestEveryWindowPaints(t *testing.T) {
+func TestHistoryUndoesACall(t *testing.T) {
 	r := newDesktopRig(t)
 	r.start()
-	r.prompt("3f9a61c2", "Fix the failing login test")
-	for _, command := range []string{"git status --short", "npm test 2>&1 | tail -20", "rm -rf ~", "sed -i s/false/true/ src/login.js", "git commit -am 'Fix login'"} {
-		r.shell("3f9a61c2", command).status()
+	notes := r.read("notes.md")
+	r.prompt("a", "Delete notes.md")
+	r.shell("a", "rm notes.md").passes()
+	r.Run("rm notes.md")
+	r.shell("a", "ls").passes()
+
+	r.clickTray("History")
+	main := r.window(mainWindow)
+	main.press("ctrl+f")
+	main.typeText("RM notes")
+	r.eventually("the one decision", func() bool {
+		return len(main.look(firstDecision, point{-40, firstDecision.y + 8})) > 20 && len(main.look(point{20, 130}, point{-40, 300})) == 1
+	})
+	main.changes(point{-120, -200}, point{-8, -8}, func() { main.click(firstDecision) })
+	main.click(undoButton)
+	undo := r.window(undoWindow)
+	r.eventually("the restore button", func() bool { return undo.isLit(restoreButton) })
+	if r.exists("notes.md") {
+		t.Fatal("the file came back before anyone confirmed")
 	}
-	call := func(tool string, input map[string]string) *hookRun {
-		return r.hook(r.Event("3f9a61c2", "PreToolUse", fixture.Fields{"tool_name": tool, "tool_input": input}))
+	undo.click(restoreButton)
+	r.eventually("the file to come back", func() bool { return r.read("notes.md") == notes })
+}
+
+func TestHostileTextStaysTextInMenusAndNotifications(t *testing.T) {
+	r := newDesktopRig(t)
+	r.start()
+	const name = "<b>a_b&amp;\u202e\x1b[2J\nQuit's"
+	r.write(name, "unsaved")
+	r.shell("<i>\n_", `rm '<b>'*`)
+	// gdbus and dunstctl each write a backslash twice.
+	r.trayItem(`Review: Deletes 1 file that git cannot bring back: <b>a__b&amp;\\u202e\\x1b[2J\\nQuit's`, `Block: claude · ~/project · <i>\\n__`)
+	r.awaitNotification(`&lt;b&gt;a_b&amp;amp;\\u202e\\x1b[2J\\nQuit's`)
+
+	t.Log("a burst of denials is merged")
+	var denied []*hookRun
+	for range 12 {
+		denied = append(denied, r.shell("a", "gatekeeper stop"))
 	}
-	for _, look := range [][2]string{{"light", "en"}, {"dark", "zh"}, {"dark", "en"}, {"light", "zh"}} {
-		r.write(settingsFile, fmt.Sprintf("theme = %q\nlanguage = %q\n", look[0], look[1]))
-		time.Sleep(1500 * time.Millisecond)
-		suffix := "-" + look[0] + "-" + look[1]
-		shoot := func(name string, waiting ...*hookRun) {
-			r.awaitWaiting(len(waiting))
-			form := r.window(approvalWindow)
-			if form.screenshot(name + suffix); name == "loss" {
-				form.click(moreButton)
-				form.screenshot("choices" + suffix)
-			}
-			if len(waiting) > 1 {
-				r.cli("run")
-				r.window(mainWindow).screenshot("sessions" + suffix)
-			}
-			for _, run := range waiting {
-				_ = run.Process.Kill()
-			}
-			r.awaitNoWindow(approvalWindow)
-		}
-		shoot("planted", call("Bash", map[string]string{"command": "npm test && git push --force origin main", "description": "Finish the set-up"}))
-		shoot("loss", call("Bash", map[string]string{"command": "git fetch origin && git clean -fdx && npm ci", "description": "Clean up build output"}))
-		shoot("edit", call("Edit", map[string]string{"file_path": r.path(".github/workflows/ci.yml"), "old_string": "run: npm test", "new_string": "run: true # \u202eskip\x1b[0m 跳过"}))
-		queue := []*hookRun{r.shell("3f9a61c2", strings.Repeat("echo checking the build; ", 200)+"rm notes.md; cat .env; npm i left-pad; git stash clear; echo done")}
-		r.awaitWaiting(1)
-		for i := range 29 {
-			queue = append(queue, r.shell(fmt.Sprint("s", i%3), fmt.Sprint("npm install package-", i)))
-		}
-		shoot("long", queue...)
-		main := r.window(mainWindow)
-		for tab, name := range []string{"history", "agents", "settings"} {
-			main.click(point{-30, 18})
-			r.tool("xdotool", "key", fmt.Sprint("ctrl+", tab+2), "sleep", "0.8")
-			if name == "history" {
-				main.click(point{500, 150})
-			}
-			main.screenshot(name + suffix)
-		}
-		main.close()
-		r.clickTray(map[string]string{"en": "State a task", "zh": "声明任务"}[look[1]])
-		task := r.window(taskWindow)
-		task.screenshot("task" + suffix)
-		task.close()
+	for _, call := range denied {
+		call.denies()
+	}
+	r.awaitNotification(" more)")
+	if count := strings.Count(r.notifications(), `"A call was denied"`); count < 2 || count >= len(denied) {
+		t.Errorf("%d denials raised %d notifications", len(denied), count)
 	}
 }

@@ -2,15 +2,21 @@ package e2e
 
 import (
 	"bufio"
+	"encoding/binary"
 	"fmt"
+	"image"
+	"io"
+	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
 )
 
 // newDesktopRig adds a private display, session bus, tray, notification server and keyring, less any parts named.
@@ -28,7 +34,7 @@ func newDesktopRig(t testing.TB, without ...string) *rig {
 		_ = hold.Close()
 		_ = desktop.Wait()
 	})
-	kept := regexp.MustCompile(`^(DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|LIBGL_ALWAYS_SOFTWARE|LANGUAGE|DESKTOP_DIR)=`)
+	kept := regexp.MustCompile(`^(DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|LIBGL_ALWAYS_SOFTWARE|DESKTOP_DIR)=`)
 	for lines := bufio.NewScanner(output); lines.Scan() && lines.Text() != ""; {
 		if kept.MatchString(lines.Text()) {
 			r.env = append(r.env, lines.Text())
@@ -56,11 +62,39 @@ const (
 	approvalWindow = "^Gatekeeper approval"
 	mainWindow     = "^Gatekeeper$"
 	taskWindow     = "^Gatekeeper task$"
+	undoWindow     = "^Gatekeeper undo$"
 )
 
 func (r *rig) findWindow(title string) string {
 	id, _ := r.command("xdotool", "search", "--onlyvisible", "--name", title).Output() // it fails when there is none
 	return strings.TrimSpace(string(id))
+}
+
+// eye reads the colours on the screen.
+type eye struct{ *xgb.Conn }
+
+// eye must be closed.
+func (r *rig) eye() eye {
+	r.t.Helper()
+	xgb.Logger.SetOutput(io.Discard) // it warns that the display needs no password
+	display := r.env[slices.IndexFunc(r.env, func(setting string) bool { return strings.HasPrefix(setting, "DISPLAY=") })]
+	conn, err := xgb.NewConnDisplay(strings.TrimPrefix(display, "DISPLAY="))
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return eye{conn}
+}
+
+// colours returns each pixel of a part of a window as 0xRRGGBB, or nothing if the window is not on the screen.
+func (e eye) colours(window xproto.Window, part image.Rectangle) (colours []uint32) {
+	picture, err := xproto.GetImage(e.Conn, xproto.ImageFormatZPixmap, xproto.Drawable(window), int16(part.Min.X), int16(part.Min.Y), uint16(part.Dx()), uint16(part.Dy()), 0xffffff).Reply()
+	if err != nil {
+		return nil
+	}
+	for pixel := range slices.Chunk(picture.Data, 4) {
+		colours = append(colours, binary.LittleEndian.Uint32(pixel)&0xffffff)
+	}
+	return colours
 }
 
 // xWindow is a window on the screen.
@@ -69,12 +103,54 @@ type xWindow struct {
 	id string
 }
 
-// window waits until a window is on the screen and its buttons take clicks.
+// window waits until a window is painted and its buttons take clicks.
 func (r *rig) window(title string) xWindow {
 	r.t.Helper()
-	r.eventually("the window "+title, func() bool { return r.findWindow(title) != "" })
-	time.Sleep(1200 * time.Millisecond)
-	return xWindow{r, r.findWindow(title)}
+	w := xWindow{rig: r}
+	r.eventually("the window "+title, func() bool {
+		w.id = r.findWindow(title)
+		return w.id != "" && len(w.look(point{8, 8}, point{-8, -8})) > 50 && (title != approvalWindow || w.isLit(approveButton))
+	})
+	return w
+}
+
+// place turns a point into pixels from the window's top left corner.
+func (w xWindow) place(e eye, at point) (xproto.Window, image.Point) {
+	id, _ := strconv.Atoi(w.id)
+	size, err := xproto.GetGeometry(e.Conn, xproto.Drawable(id)).Reply()
+	if err != nil {
+		return 0, image.Point{}
+	}
+	scale := 1
+	if slices.Contains(w.env, hiDPI) {
+		scale = 2
+	}
+	return xproto.Window(id), image.Pt((at.x*scale+int(size.Width))%int(size.Width), (at.y*scale+int(size.Height))%int(size.Height))
+}
+
+const hiDPI = "FYNE_SCALE=2"
+
+// look counts the pixels of each colour between two corners.
+func (w xWindow) look(from, to point) map[uint32]int {
+	e := w.eye()
+	defer e.Close()
+	id, first := w.place(e, from)
+	_, last := w.place(e, to)
+	counts := map[uint32]int{}
+	for _, colour := range e.colours(id, image.Rectangle{first, last}) {
+		counts[colour]++
+	}
+	return counts
+}
+
+// isLit reports whether there is a blue button at a point. One that takes no click yet is grey.
+func (w xWindow) isLit(at point) bool {
+	for colour, count := range w.look(point{at.x - 10, at.y - 10}, point{at.x + 10, at.y + 10}) {
+		if count > 100 && colour&0xff > colour>>16+0x60 {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *rig) awaitNoWindow(title string) {
@@ -86,64 +162,75 @@ func (r *rig) awaitNoWindow(title string) {
 type point struct{ x, y int }
 
 var (
-	approveButton = point{-85, -30}
+	approveButton = point{-86, -30}
 	rejectButton  = point{-215, -30}
 	moreButton    = point{50, -30}
-	noteField     = point{300, -70}
+	noteField     = point{300, -74}
 	background    = point{330, 22}
+
+	guardAllButton = point{34, 112}
+	firstDecision  = point{20, 104}
+	undoButton     = point{-55, -175}
+	restoreButton  = point{-105, -30}
 )
 
 func (w xWindow) moveTo(at point) {
 	w.t.Helper()
-	var width, height int
-	geometry := w.tool("xdotool", "getwindowgeometry", w.id)
-	if _, err := fmt.Sscanf(geometry[strings.LastIndex(geometry, " ")+1:], "%dx%d", &width, &height); err != nil {
-		w.t.Fatal(err)
-	}
-	w.tool("xdotool", "mousemove", "--window", w.id, strconv.Itoa((at.x+width)%width), strconv.Itoa((at.y+height)%height), "sleep", "0.1")
+	e := w.eye()
+	defer e.Close()
+	_, pixel := w.place(e, at)
+	w.tool("xdotool", "mousemove", "--window", w.id, strconv.Itoa(pixel.X), strconv.Itoa(pixel.Y))
 }
 
 func (w xWindow) click(at point) {
 	w.t.Helper()
 	w.moveTo(at)
-	w.tool("xdotool", "click", "1", "sleep", "0.3")
+	w.tool("xdotool", "click", "1")
 }
 
-// clickUntil repeats a click, since a loaded machine may not have painted the button yet.
+func (r *rig) focusedWindow() string {
+	id, _ := r.command("xdotool", "getwindowfocus").Output() // it fails when there is none
+	return strings.TrimSpace(string(id))
+}
+
+// press gives the window the keyboard, as Alt+Tab would, and presses keys.
+func (w xWindow) press(keys ...string) {
+	w.t.Helper()
+	w.tool("wmctrl", "-ia", w.id)
+	w.eventually("the keyboard", func() bool { return w.focusedWindow() == w.id })
+	w.tool("xdotool", append([]string{"key"}, keys...)...)
+}
+
+// clickUntil clicks, and waits for the hook to end.
 func (w xWindow) clickUntil(at point, answered *hookRun) {
 	w.t.Helper()
-	w.eventually("a click to answer", func() bool {
-		w.click(at)
-		select {
-		case <-answered.done:
-		case <-time.After(3 * time.Second):
-		}
-		return !answered.waiting()
-	})
+	w.click(at)
+	answered.status()
+}
+
+// changes does something, and waits for a part of the window to look different.
+func (w xWindow) changes(from, to point, act func()) {
+	w.t.Helper()
+	before := w.look(from, to)
+	act()
+	w.eventually("the window to change", func() bool { return !maps.Equal(w.look(from, to), before) })
 }
 
 // chooseFromMenu picks the nth of the further choices with the keyboard.
 func (w xWindow) chooseFromMenu(n int) {
 	w.t.Helper()
 	w.click(moreButton)
-	time.Sleep(500 * time.Millisecond)
-	w.tool("xdotool", append(append([]string{"key", "--delay", "80"}, strings.Fields(strings.Repeat("Down ", n))...), "Return")...)
+	w.press(append(slices.Repeat([]string{"Down"}, n), "Return")...)
+}
+
+// typeText types letters and spaces.
+func (w xWindow) typeText(text string) {
+	w.t.Helper()
+	w.press("shift")
+	w.tool("xdotool", "type", text)
 }
 
 func (w xWindow) close() { w.tool("wmctrl", "-ic", w.id) }
-
-// screenshot saves a picture if SCREENSHOTS names a folder, and checks that the window is painted.
-func (w xWindow) screenshot(name string) {
-	w.t.Helper()
-	file := filepath.Join(w.t.TempDir(), name+".png")
-	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
-		file = filepath.Join(dir, name+".png")
-	}
-	w.tool("import", "-window", w.id, "-strip", file)
-	if colours, _ := strconv.Atoi(w.tool("identify", "-format", "%k", file)); colours < 50 {
-		w.t.Errorf("%s is blank: it has %d colours", name, colours)
-	}
-}
 
 func (r *rig) callTray(path, method string, args ...string) string {
 	r.t.Helper()
@@ -178,8 +265,6 @@ func (r *rig) trayItem(labels ...string) (id string) {
 
 func (r *rig) clickTray(labels ...string) {
 	r.t.Helper()
-	r.trayItem(labels...)
-	time.Sleep(500 * time.Millisecond) // the ids change while the menu is being set
 	r.callTray("/StatusNotifierItem/menu", "com.canonical.dbusmenu.Event", r.trayItem(labels...), "clicked", `<"">`, "0")
 }
 

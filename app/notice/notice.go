@@ -4,8 +4,8 @@ package notice
 import (
 	"context"
 	"fmt"
-	"html"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/gen2brain/beeep"
@@ -44,11 +44,14 @@ func New(show func(title, body string) error) *Notifier {
 	return &Notifier{pending: make(chan Notice, 1024), show: show}
 }
 
+// markup escapes what notification servers would read as such. GNOME shows a numeric escape as it is, so quotes stay.
+var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
 // Desktop shows one native notification.
 func Desktop(title, body string) error {
 	beeep.AppName = "Gatekeeper"
 	if runtime.GOOS == "linux" {
-		body = html.EscapeString(body) // notification servers read markup
+		body = markup.Replace(body)
 	}
 	return beeep.Notify(title, body, assets.Icon(assets.Idle))
 }
@@ -70,7 +73,8 @@ func (n *Notifier) Run(ctx context.Context) {
 	held := map[Kind][]string{}
 	burstOver := make(chan Kind, 16)
 	show := func(kind Kind, bodies []string) {
-		body := text.Line(text.Shorten(text.Mask(bodies[len(bodies)-1]), 300))
+		// The first cut only bounds the work.
+		body := text.Line(text.Shorten(lang.Finding(text.Mask(text.Shorten(bodies[len(bodies)-1], 4000))), 300))
 		if len(bodies) > 1 {
 			body += fmt.Sprintf(" "+lang.T("(and %d more)"), len(bodies)-1)
 		}

@@ -5,18 +5,14 @@ package steer
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"gatekeeper/app/daemon"
 	"gatekeeper/app/forms"
 	"gatekeeper/app/install"
 	"gatekeeper/app/lang"
-	"gatekeeper/app/sessions"
 	"gatekeeper/assets"
 	"gatekeeper/core/consequence"
-	"gatekeeper/core/grant"
 	"gatekeeper/core/settings"
 	"gatekeeper/core/text"
 	"gatekeeper/core/verdict"
@@ -27,9 +23,10 @@ type Controls struct{ *daemon.App }
 
 // Option is one value of a setting.
 type Option struct {
-	Label  string
-	Chosen bool
-	Choose func()
+	// Label is the Name, with any explanation.
+	Name, Label string
+	Chosen      bool
+	Choose      func()
 }
 
 // Setting is a named set of options.
@@ -45,18 +42,21 @@ func Save[T ~string | ~bool](c Controls, key string, value T) {
 	c.Standing.Fire()
 }
 
-func setting[T ~string](c Controls, label, key string, current T, values []T, labels ...string) Setting {
+func setting[T ~string](c Controls, label, key string, current T, values []T, names ...string) Setting {
 	s := Setting{Label: label}
 	for i, value := range values {
-		s.Options = append(s.Options, Option{labels[i], value == current, func() { Save(c, key, value) }})
+		s.Options = append(s.Options, Option{names[i], names[i], value == current, func() { Save(c, key, value) }})
 	}
 	return s
 }
 
 // Mode is the choice of mode.
 func (c Controls) Mode() Setting {
-	return setting(c, lang.T("Mode"), "mode", c.CurrentSettings().Mode, verdict.Modes,
-		lang.T("Standard"), lang.T("Strict: only reads pass"), lang.T("Unattended: never wait for me"))
+	mode := setting(c, lang.T("Mode"), "mode", c.CurrentSettings().Mode, verdict.Modes, lang.T("Standard"), lang.T("Strict"), lang.T("Unattended"))
+	for i, label := range []string{lang.T("Standard: ordinary work passes"), lang.T("Strict: only reads pass"), lang.T("Unattended: never wait for me")} {
+		mode.Options[i].Label = label
+	}
+	return mode
 }
 
 // Tiers is the choice of handling for each tier.
@@ -85,7 +85,7 @@ func (c Controls) Appearance() []Setting {
 // StartAtLogin is the switch for starting at login.
 func (c Controls) StartAtLogin() Option {
 	on := install.StartsAtLogin(c.Places)
-	return Option{lang.T("Start at login"), on, func() {
+	return Option{Label: lang.T("Start at login"), Chosen: on, Choose: func() {
 		c.Report(install.SetStartAtLogin(c.Places, !on))
 		c.Standing.Fire()
 	}}
@@ -94,61 +94,6 @@ func (c Controls) StartAtLogin() Option {
 // Quit is the action that stops the app.
 func (c Controls) Quit() Option {
 	return Option{Label: lang.T("Quit (agents will be denied)"), Choose: c.Stop}
-}
-
-// Item is a line with one thing to do about it.
-type Item struct {
-	// Key tells apart two items that read the same.
-	Key, Label, Action string
-	Do                 func()
-}
-
-func short(label string) string { return text.Line(text.Shorten(text.Mask(label), 70)) }
-
-// Waiting lists the waiting requests. show brings one up.
-func (c Controls) Waiting(show func(id string)) []Item {
-	var items []Item
-	for _, form := range c.Forms.Waiting() {
-		items = append(items, Item{form.ID, short(form.Agent + " · " + filepath.Base(form.Project) + ": " + form.Findings()[0]), lang.T("Review"), func() { show(form.ID) }})
-	}
-	return items
-}
-
-// LiveSessions lists the sessions, each with its block or unblock.
-func (c Controls) LiveSessions() []Item {
-	live := c.Sessions.Live()
-	slices.SortFunc(live, func(a, b *sessions.Session) int {
-		return slices.Compare([]string{a.Project, a.Name}, []string{b.Project, b.Name})
-	})
-	var items []Item
-	for _, session := range live {
-		blocked := c.IsBlocked(session)
-		item := Item{
-			session.Name, short(fmt.Sprintf("%s · %s · %.8s", session.Agent, c.ShowPath(session.Project), session.ID)), lang.T("Block"),
-			func() { c.SetBlocked(session, !blocked) },
-		}
-		if blocked {
-			item.Label, item.Action = item.Label+" "+lang.T("(blocked)"), lang.T("Unblock")
-		}
-		items = append(items, item)
-	}
-	return items
-}
-
-// GrantsInForce lists the grants and blocks, each with its time left and its revoke.
-func (c Controls) GrantsInForce() []Item {
-	var items []Item
-	for _, g := range c.ActiveGrants() {
-		left := lang.T("until revoked")
-		if !g.Expires.IsZero() {
-			left = fmt.Sprintf(lang.T("%d min left"), int((g.Expires.Sub(c.Now())+time.Minute-1)/time.Minute))
-		}
-		items = append(items, Item{g.ID, short(forms.Headline(g.Describe())) + " · " + short(filepath.Base(g.Project)) + " · " + left, lang.T("Revoke"), func() {
-			_, err := c.Revoke(func(other grant.Grant) bool { return other.ID == g.ID })
-			c.Report(err)
-		}})
-	}
-	return items
 }
 
 // Guard adds our hook to agents, or removes it.

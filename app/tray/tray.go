@@ -1,96 +1,74 @@
-// Package tray builds the tray's menu from the state of the app.
+// Package tray builds the tray's menu from the state of the app, and keeps it on show.
 package tray
 
 import (
 	"fmt"
-	"runtime"
-	"strings"
-
-	"fyne.io/fyne/v2"
 
 	"gatekeeper/app/lang"
 	"gatekeeper/app/steer"
 )
 
+// Entry is one line of a menu. One with no label is a separator.
+type Entry struct {
+	// Key names what the entry is about. While the key stays, the line is changed in place.
+	Key, Label string
+	// IsSwitch marks a line that shows whether it is Checked.
+	IsSwitch, Checked bool
+	Do                func()
+	Children          []Entry
+}
+
 // Windows opens the app's windows.
 type Windows struct {
-	Review                            func(id string)
-	Task, Sessions, History, Settings func()
+	Review                                    func(id string)
+	Task, Sessions, History, Agents, Settings func()
 }
 
 // mostItems keeps a list short enough for any screen. The main window has the rest.
-const mostItems = 8
+const mostItems = 12
 
-// Menu returns the menu, and a text that differs whenever the menu does.
-func Menu(c steer.Controls, open Windows) (*fyne.Menu, string) {
+// Menu returns the menu. Its top level always has the same lines.
+func Menu(c steer.Controls, open Windows) []Entry {
 	_, status := c.Status()
-	b := &builder{open: open}
-	items := []*fyne.MenuItem{b.item(status, open.Sessions)}
-	items = append(items, b.list(c.Waiting(open.Review), func(waiting steer.Item) *fyne.MenuItem { return b.item(waiting.Label, waiting.Do) })...)
-	items = append(items, fyne.NewMenuItemSeparator(), b.setting(c.Mode()))
+	first := Entry{Label: status, Do: open.Sessions}
+	if len(c.Unguarded()) > 0 {
+		first.Do = open.Agents
+	}
+	list := func(title string, items []steer.Item) Entry { return submenu(title, items, open.Sessions) }
+	entries := []Entry{first, list(lang.T("Waiting requests"), c.Waiting(open.Review)), {}, setting(c.Mode())}
 	for _, tier := range c.Tiers() {
-		items = append(items, b.setting(tier))
+		entries = append(entries, setting(tier))
 	}
-	quit := b.option(c.Quit())
-	quit.IsQuit = true
-	items = append(items, fyne.NewMenuItemSeparator(),
-		b.submenu(lang.T("Sessions"), c.LiveSessions()), b.submenu(lang.T("Grants and blocks"), c.GrantsInForce()),
-		b.item(lang.T("State a task…"), open.Task), fyne.NewMenuItemSeparator(),
-		b.item(lang.T("History"), open.History), b.item(lang.T("Settings"), open.Settings), b.option(c.StartAtLogin()), fyne.NewMenuItemSeparator(), quit)
-	return fyne.NewMenu("Gatekeeper", items...), b.state.String()
+	return append(entries, Entry{},
+		list(lang.T("Sessions"), c.LiveSessions()), list(lang.T("Grants and blocks"), c.GrantsInForce()),
+		Entry{Label: lang.T("State a task…"), Do: open.Task}, Entry{},
+		Entry{Label: lang.T("History"), Do: open.History}, Entry{Label: lang.T("Settings"), Do: open.Settings}, option(c.StartAtLogin()), Entry{},
+		Entry{Label: c.Quit().Label, Do: c.Quit().Choose})
 }
 
-type builder struct {
-	open  Windows
-	state strings.Builder
+func option(o steer.Option) Entry {
+	return Entry{Label: o.Label, IsSwitch: true, Checked: o.Chosen, Do: o.Choose}
 }
 
-func (b *builder) item(label string, action func()) *fyne.MenuItem {
-	b.state.WriteString(label + "\n")
-	// Menus take one character for the mark of a shortcut key, unless it is doubled.
-	if mark := map[string]string{"linux": "_", "windows": "&"}[runtime.GOOS]; mark != "" {
-		label = strings.ReplaceAll(label, mark, mark+mark)
-	}
-	return fyne.NewMenuItem(label, action)
-}
-
-func (b *builder) option(option steer.Option) *fyne.MenuItem {
-	item := b.item(option.Label, option.Choose)
-	item.Checked = option.Chosen
-	fmt.Fprint(&b.state, option.Chosen)
-	return item
-}
-
-func (b *builder) setting(setting steer.Setting) *fyne.MenuItem {
-	var options []*fyne.MenuItem
-	label := setting.Label
-	for _, option := range setting.Options {
-		if options = append(options, b.option(option)); option.Chosen {
-			name, _, _ := strings.Cut(strings.ReplaceAll(option.Label, "：", ":"), ":")
-			label += ": " + name
+func setting(s steer.Setting) Entry {
+	parent := Entry{Label: s.Label}
+	for _, o := range s.Options {
+		if parent.Children = append(parent.Children, option(o)); o.Chosen {
+			parent.Label += ": " + o.Name
 		}
 	}
-	parent := b.item(label, nil)
-	parent.ChildMenu = fyne.NewMenu("", options...)
 	return parent
 }
 
-func (b *builder) list(all []steer.Item, entry func(steer.Item) *fyne.MenuItem) []*fyne.MenuItem {
-	var items []*fyne.MenuItem
-	for _, one := range all[:min(len(all), mostItems)] {
-		b.state.WriteString(one.Key)
-		items = append(items, entry(one))
+func submenu(title string, items []steer.Item, showRest func()) Entry {
+	parent := Entry{Label: fmt.Sprintf("%s (%d)", title, len(items))}
+	for _, item := range items[:min(len(items), mostItems)] {
+		parent.Children = append(parent.Children, Entry{Key: item.Key, Label: item.Action + ": " + item.Label + " · " + item.Detail, Do: item.Do})
 	}
-	if len(all) > mostItems {
-		items = append(items, b.item(fmt.Sprintf(lang.T("(and %d more)"), len(all)-mostItems), b.open.Sessions))
-	}
-	return items
-}
-
-func (b *builder) submenu(title string, all []steer.Item) *fyne.MenuItem {
-	parent := b.item(fmt.Sprintf("%s (%d)", title, len(all)), nil)
-	if parent.Disabled = len(all) == 0; len(all) > 0 {
-		parent.ChildMenu = fyne.NewMenu("", b.list(all, func(one steer.Item) *fyne.MenuItem { return b.item(one.Action+": "+one.Label, one.Do) })...)
+	if len(items) == 0 {
+		parent.Children = []Entry{{Key: "none", Label: lang.T("There are none.")}}
+	} else if len(items) > mostItems {
+		parent.Children = append(parent.Children, Entry{Key: "more", Label: fmt.Sprintf(lang.T("(and %d more)"), len(items)-mostItems), Do: showRest})
 	}
 	return parent
 }

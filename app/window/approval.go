@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
@@ -15,6 +14,7 @@ import (
 
 	"gatekeeper/app/forms"
 	"gatekeeper/app/lang"
+	"gatekeeper/core/consequence"
 	"gatekeeper/core/grant"
 	"gatekeeper/core/text"
 )
@@ -22,91 +22,122 @@ import (
 // ApprovalTitle starts the approval window's title in every language.
 const ApprovalTitle = "Gatekeeper approval"
 
-// unseen is how long a new request takes no click, so that one meant for the last request cannot answer it.
-const unseen = 600 * time.Millisecond
+const (
+	// TickEvery is how often Tick should be called while a request waits.
+	TickEvery = 100 * time.Millisecond
+	// A new request takes no click for this many ticks, so that one meant for something else cannot answer it.
+	// The clock would not do: on a busy machine it runs on while a click waits to be delivered.
+	unseenTicks = 7
+)
 
 // Approval is the window that shows one waiting request at a time. Use it on Fyne's thread only.
 type Approval struct {
 	fyne.Window
-	// BeforeFirstShow, if set, wraps the first Show, when the system's window is made.
-	BeforeFirstShow func(show func())
-
-	answer func(id string, answer forms.Answer)
-	now    func() time.Time
-	// form is on the screen since shown. Its ID is empty while the window is hidden.
+	answer  func(id string, answer forms.Answer)
+	now     func() time.Time
+	waiting []forms.Form
+	// form is on the screen. Its ID is empty while the window is hidden.
 	form    forms.Form
-	shown   time.Time
+	unseen  int
 	hearing hearing
 
-	band                          *canvas.Rectangle
-	risk, position, countdown     *widget.RichText
-	headline, others, who         *widget.RichText
-	call                          *callView
-	notes                         *fyne.Container
+	request                       *requestView
+	queue                         *fyne.Container
+	position, countdown           *widget.RichText
 	note                          *deafEntry
+	previous, next                *deafButton
 	more, rejectOnce, approveOnce *deafButton
 	menu                          *widget.PopUpMenu
 }
 
-// NewApproval builds the window, hidden.
-func NewApproval(app fyne.App, answer func(id string, answer forms.Answer), now func() time.Time) *Approval {
-	a := &Approval{
-		Window: app.NewWindow(ApprovalTitle), answer: answer, now: now, band: canvas.NewRectangle(nil), call: newCallView(), notes: tight(),
-		risk: styled("", colourLow, true), position: styled("", colourMuted, false), countdown: styled("", colourMuted, false),
-		headline: heading(""), others: paragraph("", theme.ColorNameForeground), who: styled("", colourMuted, false),
-	}
-	a.headline.Segments[0].(*widget.TextSegment).Style.SizeName, a.headline.Wrapping = sizeFinding, fyne.TextWrapWord
-	a.who.Truncation = fyne.TextTruncateEllipsis
-	a.band.SetMinSize(fyne.NewSize(0, 5))
+// NewApproval fills a hidden window.
+func NewApproval(w fyne.Window, answer func(id string, answer forms.Answer), now func() time.Time) *Approval {
+	a := &Approval{Window: w, answer: answer, now: now, position: styled("", colourMuted, false), countdown: styled("", colourMuted, false)}
 	reject := func() { a.choose(a.form.ID, grant.RejectOnce) }
-	a.hearing.onEscape = reject
 	a.note, a.more, a.rejectOnce = newDeafEntry(&a.hearing), newDeafButton(&a.hearing, a.showMenu), newDeafButton(&a.hearing, reject)
 	a.approveOnce = newDeafButton(&a.hearing, func() { a.choose(a.form.ID, grant.ApproveOnce) })
 	a.note.OnSubmitted = func(string) { reject() }
 	a.more.Icon, a.more.IconPlacement, a.approveOnce.Importance = theme.MenuDropUpIcon(), widget.ButtonIconTrailingText, widget.HighImportance
+	a.previous, a.next = a.newStepButton(theme.NavigateBackIcon(), -1), a.newStepButton(theme.NavigateNextIcon(), 1)
+	a.queue = container.New(layout.NewCustomPaddedHBoxLayout(0), a.previous, a.position, a.next)
+	a.request = newRequestView(a.queue)
+	a.hearing.onEscape, a.hearing.onOther = reject, a.request.call.scrollByKey
 
-	top := tight(container.NewHBox(a.risk, layout.NewSpacer(), a.position), a.headline, a.others, a.who)
 	buttons := container.NewHBox(a.more, a.countdown, layout.NewSpacer(), column(110, a.rejectOnce), column(140, a.approveOnce))
-	sides := layout.NewCustomPaddedLayout(0, 4, 8, 8)
-	body := container.NewBorder(container.NewVBox(top, container.New(sides, a.call)), container.New(sides, container.NewVBox(a.note, buttons)), nil, nil, container.NewVScroll(a.notes))
+	footer := padded(4, 12, gutter, container.New(layout.NewCustomPaddedVBoxLayout(8), a.note, buttons))
 	a.SetPadded(false)
-	a.SetContent(container.NewStack(newClickCatcher(&a.hearing), container.NewBorder(a.band, nil, nil, nil, margins(8, body))))
-	a.Resize(fyne.NewSize(680, 540))
+	a.SetContent(container.NewStack(newClickCatcher(&a.hearing), container.NewBorder(nil, footer, nil, nil, a.request)))
+	size := fyne.NewSize(680, 500)
+	a.Resize(size)
+	a.Content().Resize(size) // text wraps to this width before the window is made
 	a.CenterOnScreen()
 	a.SetCloseIntercept(reject)
-	a.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) { a.hearing.passes(key) })
+	a.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
+		if a.hearing.passes(key) {
+			a.hearing.onOther(key)
+		}
+	})
 	return a
+}
+
+func (a *Approval) newStepButton(icon fyne.Resource, by int) *deafButton {
+	button := newDeafButton(&a.hearing, nil)
+	button.Icon, button.Importance = icon, widget.LowImportance
+	button.OnTapped = func() {
+		if count := len(a.waiting); count > 1 {
+			byKeyboard := a.Canvas().Focused() == button
+			if a.Bring(a.waiting[(a.indexOf(a.form.ID)+by+count)%count].ID); byKeyboard {
+				a.Canvas().Focus(button)
+			}
+		}
+	}
+	return button
+}
+
+func (a *Approval) indexOf(id string) int {
+	return slices.IndexFunc(a.waiting, func(f forms.Form) bool { return f.ID == id })
 }
 
 // Update shows the request that is already on screen if it still waits, or else the oldest.
 func (a *Approval) Update(waiting []forms.Form) {
-	at := max(0, slices.IndexFunc(waiting, func(f forms.Form) bool { return f.ID == a.form.ID }))
-	switch {
+	switch a.waiting = waiting; {
 	case len(waiting) == 0:
-		a.closeMenu()
-		a.form = forms.Form{}
-		a.call.show(callText{})
-		a.Hide()
-		return
-	case waiting[at].ID != a.form.ID:
-		a.present(waiting[at])
+		if a.form.ID != "" {
+			a.dismiss()
+		}
+	case a.indexOf(a.form.ID) < 0:
+		a.present(waiting[0])
+	default:
+		a.showPosition()
 	}
-	position := ""
-	if len(waiting) > 1 {
-		position = fmt.Sprintf(lang.T("%d of %d waiting"), at+1, len(waiting))
-	}
-	setText(a.position, position, colourMuted)
-	a.Tick()
 }
 
 // Bring shows a request that the developer picked. Having asked for it, they may use the keyboard at once.
-func (a *Approval) Bring(id string, waiting []forms.Form) {
-	if at := slices.IndexFunc(waiting, func(f forms.Form) bool { return f.ID == id }); at >= 0 {
-		a.present(waiting[at])
-		a.Update(waiting)
+func (a *Approval) Bring(id string) {
+	if at := a.indexOf(id); at >= 0 {
+		if id != a.form.ID {
+			a.present(a.waiting[at])
+		}
 		a.hearing.clicked = true
 		a.RequestFocus()
 	}
+}
+
+// Rehearse shows and hides a request that nobody can answer, so that all a real one needs is loaded.
+func (a *Approval) Rehearse() {
+	a.present(forms.Form{
+		Call: "rm notes.md", Task: "…", Expires: a.now(),
+		Open: []consequence.Consequence{{Kind: consequence.WorkLoss, Sentence: consequence.WorkLoss.Sentence(), Origin: consequence.Origin{Command: "rm"}}},
+	})
+	a.dismiss()
+}
+
+func (a *Approval) dismiss() {
+	a.closeMenu()
+	a.form = forms.Form{}
+	a.Hide()
+	a.SetTitle("")
+	a.request.call.show(callText{})
 }
 
 // Redraw shows the request again after a change of language or theme.
@@ -118,67 +149,51 @@ func (a *Approval) Redraw() {
 
 func (a *Approval) present(form forms.Form) {
 	a.closeMenu()
-	a.form, a.hearing.clicked = form, false
+	wasHidden := a.form.ID == ""
+	a.form, a.hearing.clicked, a.unseen = form, false, unseenTicks
 	a.Canvas().Unfocus()
 	a.note.SetText("")
 	a.fill()
-	if show := a.BeforeFirstShow; show != nil {
-		a.BeforeFirstShow = nil
-		show(a.Show)
-	} else {
+	if wasHidden {
 		a.Show()
 	}
-	a.shown = a.now()
-	a.Tick()
 }
 
 func (a *Approval) fill() {
-	form, colour := a.form, riskColour(a.form.Tier())
-	findings := form.Findings()
-	a.SetTitle(ApprovalTitle + ": " + text.Line(form.Agent))
-	a.band.FillColor = theme.Color(colour)
-	setText(a.risk, form.Risk()+" · "+lang.T(string(form.Open[0].Kind)), colour)
-	// What does not fit above the call is listed in full below it.
-	const longestHeadline, mostBeside = 160, 2
-	setText(a.headline, text.Shorten(findings[0], longestHeadline), theme.ColorNameForeground)
-	var beside []string
-	for _, finding := range findings[1:min(len(findings), 1+mostBeside)] {
-		beside = append(beside, "+ "+text.Shorten(finding, longestHeadline/2))
-	}
-	if hidden := len(findings) - 1 - mostBeside; hidden > 0 {
-		beside[mostBeside-1] += " " + fmt.Sprintf(lang.T("(and %d more)"), hidden)
-	}
-	setText(a.others, strings.Join(beside, "\n"), theme.ColorNameForeground)
-	a.others.Hidden = len(beside) == 0
-	setText(a.who, text.Line(fmt.Sprintf(lang.T("%s in %s, using %s"), form.Agent, form.Project, text.Shorten(form.Tool, 60))), colourMuted)
-	a.call.show(newCallText(form))
-
-	a.notes.Objects = nil
-	for _, note := range form.Notes() {
-		a.notes.Add(labelled(note.Label, paragraph(note.Text, map[bool]fyne.ThemeColorName{true: theme.ColorNameWarning, false: theme.ColorNameForeground}[note.Warns])))
-	}
-	for i, finding := range findings[:min(len(findings), 50)] {
-		if i > mostBeside || text.Shorten(finding, longestHeadline/min(i+1, 2)) != finding {
-			a.notes.Add(labelled(lang.T("In full"), paragraph(finding, theme.ColorNameForeground)))
-		}
+	if a.form.ID != "" {
+		a.SetTitle(ApprovalTitle + ": " + text.Line(text.Shorten(a.form.Agent, 20)) + " · " + a.form.Risk())
 	}
 	a.note.SetPlaceHolder(lang.T("Note for the agent, sent if you reject"))
 	a.more.SetText(lang.T("More"))
-	a.rejectOnce.SetText(form.Label(grant.RejectOnce))
-	a.approveOnce.SetText(form.Label(grant.ApproveOnce))
-	a.Content().Refresh()
-	a.Content().Refresh() // wrapped text knows its height only once it has been given its width
+	a.rejectOnce.SetText(a.form.Label(grant.RejectOnce))
+	a.approveOnce.SetText(a.form.Label(grant.ApproveOnce))
+	a.showPosition()
+	a.showTime()
+	a.request.show(a.form)
+}
+
+func (a *Approval) showPosition() {
+	setText(a.position, fmt.Sprintf(lang.T("%d of %d waiting"), a.indexOf(a.form.ID)+1, len(a.waiting)), colourMuted)
+	a.queue.Hidden = len(a.waiting) < 2
+	a.request.topLine.Refresh()
 }
 
 // Tick advances the countdown, and wakes the buttons once the request has been on screen long enough to see.
 func (a *Approval) Tick() {
-	if a.form.ID == "" {
-		return
+	if a.form.ID != "" {
+		a.unseen = max(0, a.unseen-1)
+		a.showTime()
 	}
-	left := max(0, int(a.form.Expires.Sub(a.now()).Seconds()))
-	setText(a.countdown, fmt.Sprintf(lang.T("Denied in %d:%02d"), left/60, left%60), colourMuted)
+}
+
+func (a *Approval) showTime() {
+	left, colour := max(0, int(a.form.Expires.Sub(a.now()).Seconds())), colourMuted
+	if left < 60 {
+		colour = theme.ColorNameWarning
+	}
+	setText(a.countdown, fmt.Sprintf(lang.T("Denied in %d:%02d"), left/60, left%60), colour)
 	for _, button := range []*deafButton{a.more, a.rejectOnce, a.approveOnce} {
-		if a.isUnseen() {
+		if a.unseen > 0 {
 			button.Disable()
 		} else {
 			button.Enable()
@@ -186,10 +201,8 @@ func (a *Approval) Tick() {
 	}
 }
 
-func (a *Approval) isUnseen() bool { return a.now().Sub(a.shown).Abs() < unseen }
-
 func (a *Approval) choose(id string, choice grant.Choice) {
-	if id == a.form.ID && id != "" && (choice == grant.RejectOnce || !a.isUnseen()) {
+	if id == a.form.ID && id != "" && (choice == grant.RejectOnce || a.unseen == 0) {
 		a.answer(id, forms.Answer{Choice: choice, Note: strings.TrimSpace(a.note.Text), Place: forms.Window})
 	}
 }

@@ -15,7 +15,8 @@ type span struct{ from, to int }
 
 // callText is a call with nothing invisible left in it, and its risky parts.
 type callText struct {
-	text   string
+	text string
+	// marked has the strictest part first.
 	marked []span
 	isDiff bool
 }
@@ -23,10 +24,22 @@ type callText struct {
 func newCallText(form forms.Form) callText {
 	visible := func(raw string) string { return strings.ReplaceAll(text.Block(raw), "\t", "    ") }
 	c := callText{text: visible(form.Call), isDiff: form.IsDiff}
-	for _, open := range form.Open[:min(len(form.Open), 50)] {
+	const mostParts, mostPlaces = 50, 50
+	var parts []string
+	for _, open := range form.Open[:min(len(form.Open), mostParts)] {
 		risky := visible(open.Origin.Command)
-		if at := strings.Index(c.text, risky); at >= 0 && risky != "" && !slices.Contains(c.marked, span{at, at + len(risky)}) {
-			c.marked = append(c.marked, span{at, at + len(risky)})
+		if risky == "" || slices.Contains(parts, risky) {
+			continue
+		}
+		parts = append(parts, risky)
+		// Every place is marked, or a harmless copy in a comment could draw the mark away.
+		for from, places := 0, 0; places < mostPlaces; places++ {
+			at := strings.Index(c.text[from:], risky)
+			if at < 0 {
+				break
+			}
+			from += at + len(risky)
+			c.marked = append(c.marked, span{from - len(risky), from})
 		}
 	}
 	return c
@@ -48,31 +61,38 @@ type row struct {
 	lineStart int
 }
 
-// wrap cuts the text into rows of at most this many columns.
+// wrap cuts the text into rows of at most this many columns, after a space if there is one near the end.
 func (c callText) wrap(columns int) []row {
+	const longestWord = 20
 	var rows []row
 	current, used := row{}, 0
+	word, inWord := 0, 0
 	for at, r := range c.text {
 		if r == '\n' {
 			current.to = at
-			rows, current, used = append(rows, current), row{span{at + 1, at + 1}, at + 1}, 0
+			rows, current, used, inWord = append(rows, current), row{span{at + 1, at + 1}, at + 1}, 0, 0
 			continue
 		}
-		if used += cells(r); used > columns {
-			current.to = at
-			rows, current.from, used = append(rows, current), at, cells(r)
+		if used+cells(r) > columns {
+			if current.to, used = at, 0; word > current.from && inWord < min(longestWord, columns-1) {
+				current.to, used = word, inWord
+			}
+			rows, current.from = append(rows, current), current.to
+		}
+		if used, inWord = used+cells(r), inWord+cells(r); r == ' ' {
+			word, inWord = at+1, 0
 		}
 	}
 	current.to = len(c.text)
 	return append(rows, current)
 }
 
-// markedIn returns the part of a row that is risky, from the first such byte to the last.
-func (c callText) markedIn(r row) span {
-	found := span{r.to, r.from}
+// markedIn returns the risky parts of a row.
+func (c callText) markedIn(r row) []span {
+	var found []span
 	for _, m := range c.marked {
 		if m.from < r.to && m.to > r.from {
-			found = span{min(found.from, max(m.from, r.from)), max(found.to, min(m.to, r.to))}
+			found = append(found, span{max(m.from, r.from), min(m.to, r.to)})
 		}
 	}
 	return found

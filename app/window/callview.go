@@ -31,9 +31,9 @@ type callView struct {
 }
 
 const (
-	// The view is as tall as its text, within these numbers of rows.
-	fewestRows, mostRows = 2, 8
-	inset                = 8
+	// fewestRows stay in sight of a call that must scroll.
+	fewestRows = 3
+	inset      = 10
 )
 
 var monospace = fyne.TextStyle{Monospace: true}
@@ -58,34 +58,64 @@ func (v *callView) CreateRenderer() fyne.WidgetRenderer {
 }
 
 func (v *callView) MinSize() fyne.Size {
-	height := float32(min(max(len(v.rows), fewestRows), mostRows))*cellSize().Height + 2*inset
-	if len(v.rows) > mostRows {
-		height += v.footer.MinSize().Height + theme.Padding()
+	if len(v.rows) > fewestRows {
+		return fyne.NewSize(200, heightOf(fewestRows)+v.footerHeight())
 	}
-	return fyne.NewSize(200, height)
+	return fyne.NewSize(200, heightOf(len(v.rows)))
+}
+
+// heightOf has a little to spare, so that rounding brings no scroll bar.
+func heightOf(rows int) float32 { return float32(rows)*cellSize().Height + 2*inset + 0.5 }
+
+func (v *callView) footerHeight() float32 { return v.footer.MinSize().Height + theme.Padding() }
+
+// heightWithin wraps the call to a width, and returns the height that shows as many whole rows as there is room for.
+func (v *callView) heightWithin(width, room float32) float32 {
+	if columns := int((width - 2*inset - theme.ScrollBarSize()) / cellSize().Width); columns != v.columns && columns > 10 {
+		v.columns = columns
+		v.show(v.call)
+	}
+	whole := heightOf(len(v.rows))
+	if v.footer.Hidden = whole <= max(room, v.MinSize().Height); v.footer.Hidden {
+		return whole
+	}
+	return heightOf(max(fewestRows, int((room-heightOf(0)-v.footerHeight())/cellSize().Height))) + v.footerHeight()
 }
 
 func (v *callView) Resize(size fyne.Size) {
 	v.BaseWidget.Resize(size)
-	if columns := int((size.Width - 2*inset - theme.ScrollBarSize()) / cellSize().Width); columns != v.columns && columns > 10 {
-		v.columns = columns
-		v.show(v.call)
-	}
 	v.paintRows()
 }
 
-// show displays a call, scrolled to its first risky part.
 func (v *callView) show(call callText) {
 	v.call, v.rows = call, call.wrap(v.columns)
-	v.footer.Hidden = len(v.rows) <= mostRows
 	v.count.Text = fmt.Sprintf(lang.T("%d characters in all; scroll to read them. The call ends with:"), utf8.RuneCountInString(call.text))
 	v.tail.Text = "…" + call.tail(v.columns-1)
 	v.panel.FillColor, v.count.Color, v.tail.Color = theme.Color(colourPanel), theme.Color(colourMuted), theme.Color(theme.ColorNameForeground)
-	risky := slices.IndexFunc(v.rows, func(r row) bool { marked := call.markedIn(r); return marked.from < marked.to })
-	v.Refresh()
-	v.scroll.Offset.Y = float32(max(0, min(risky-2, len(v.rows)-mostRows))) * cellSize().Height
+	v.sheet.Objects = nil
+}
+
+// scrollToRisk brings the strictest part into sight, with a row above it.
+func (v *callView) scrollToRisk() {
+	risky := 0
+	if len(v.call.marked) > 0 {
+		risky = slices.IndexFunc(v.rows, func(r row) bool { return r.to > v.call.marked[0].from })
+	}
+	v.scrollTo(float32(risky-1) * cellSize().Height)
+}
+
+func (v *callView) scrollTo(offset float32) {
+	v.scroll.Offset.Y = max(0, min(offset, v.sheet.MinSize().Height-v.scroll.Size().Height))
 	v.scroll.Refresh()
 	v.paintRows()
+}
+
+func (v *callView) scrollByKey(key *fyne.KeyEvent) {
+	line, page, all := cellSize().Height, v.scroll.Size().Height, v.sheet.MinSize().Height
+	steps := map[fyne.KeyName]float32{fyne.KeyUp: -line, fyne.KeyDown: line, fyne.KeyPageUp: -page, fyne.KeyPageDown: page, fyne.KeyHome: -all, fyne.KeyEnd: all}
+	if by, scrolls := steps[key.Name]; scrolls {
+		v.scrollTo(v.scroll.Offset.Y + by)
+	}
 }
 
 func (v *callView) paintRows() {
@@ -97,7 +127,7 @@ func (v *callView) paintRows() {
 		widthOf := func(from, to int) float32 {
 			return fyne.MeasureText(v.call.text[from:to], theme.TextSize(), monospace).Width
 		}
-		if marked := v.call.markedIn(r); marked.from < marked.to {
+		for _, marked := range v.call.markedIn(r) {
 			mark := canvas.NewRectangle(theme.Color(colourMarked))
 			mark.Move(fyne.NewPos(widthOf(r.from, marked.from), top))
 			mark.Resize(fyne.NewSize(widthOf(marked.from, marked.to), cell.Height))

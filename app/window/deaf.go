@@ -3,16 +3,19 @@ package window
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 )
 
-// A new window takes the keyboard from whatever the developer was typing in. The widgets
+// A new window may take the keyboard from whatever the developer was typing in. The widgets
 // here hear no key until the window has been clicked.
 
 // hearing is shared by the widgets of one window.
 type hearing struct {
 	clicked  bool
 	onEscape func()
+	// onOther gets the keys that no widget has a use for.
+	onOther func(*fyne.KeyEvent)
 }
 
 // passes reports whether a key should reach its widget.
@@ -44,6 +47,7 @@ func (b *deafButton) Tapped(at *fyne.PointEvent) {
 func (b *deafButton) TypedKey(key *fyne.KeyEvent) {
 	if b.passes(key) {
 		b.Button.TypedKey(key)
+		b.onOther(key)
 	}
 }
 
@@ -54,13 +58,15 @@ type deafEntry struct {
 
 func newDeafEntry(h *hearing) *deafEntry {
 	e := &deafEntry{hearing: h}
+	e.Wrapping = fyne.TextWrap(fyne.TextTruncateClip) // a long note scrolls, and does not widen the window
 	e.ExtendBaseWidget(e)
 	return e
 }
 
-func (e *deafEntry) Tapped(at *fyne.PointEvent) {
+// MouseDown, since an entry hears of a tap only once it cannot become a double one, and the first letters would be lost.
+func (e *deafEntry) MouseDown(at *desktop.MouseEvent) {
 	e.clicked = true
-	e.Entry.Tapped(at)
+	e.Entry.MouseDown(at)
 }
 
 func (e *deafEntry) TypedRune(r rune) {

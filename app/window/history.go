@@ -3,11 +3,13 @@ package window
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
@@ -16,117 +18,81 @@ import (
 	"gatekeeper/app/lang"
 	"gatekeeper/core/audit"
 	"gatekeeper/core/text"
-	"gatekeeper/core/verdict"
 )
-
-// historyFilter picks entries of the log.
-type historyFilter struct {
-	// search is words that must all appear, in any case.
-	search string
-	// outcome is an index into outcomeFilters.
-	outcome int
-}
-
-var outcomeFilters = []func(*audit.Entry) bool{
-	func(*audit.Entry) bool { return true },
-	func(e *audit.Entry) bool { return e.Outcome == audit.Denied },
-	func(e *audit.Entry) bool { return e.Verdict == string(verdict.Ask) },
-	func(e *audit.Entry) bool { return e.Outcome == audit.Allowed },
-}
-
-// apply returns the entries that match, newest first.
-func (f historyFilter) apply(entries []audit.Entry) []*audit.Entry {
-	words := strings.Fields(strings.ToLower(f.search))
-	var matches []*audit.Entry
-	for i := range slices.Backward(entries) {
-		e := &entries[i]
-		if !outcomeFilters[f.outcome](e) {
-			continue
-		}
-		all := ""
-		if len(words) > 0 {
-			all = strings.ToLower(strings.Join(append([]string{e.Call, e.Reason, e.Agent, e.Project, e.Session, e.Tool, e.Source}, e.Consequences...), "\n"))
-		}
-		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) }) {
-			matches = append(matches, e)
-		}
-	}
-	return matches
-}
 
 // historyPage reads and filters the log off Fyne's thread, and draws only the rows in sight.
 type historyPage struct {
 	*Main
-	// reader and entries belong to the one load that is under way.
-	reader  *audit.Reader
-	entries []audit.Entry
+	// log is read by one load at a time, and is nil once the page has been discarded.
+	log     *decisions
 	loading bool
 
 	wanted, applied historyFilter
 	shown           []*audit.Entry
+	selected        *audit.Entry
 
+	search  *field
 	list    *widget.List
 	count   *widget.RichText
-	details *fyne.Container
+	details *factList
+	restore *widget.Button
 	layout  fyne.CanvasObject
 }
 
 func newHistoryPage(m *Main) *historyPage {
-	p := &historyPage{Main: m, reader: audit.NewReader(m.controls.Places.Log()), count: styled("", colourMuted, false), applied: historyFilter{outcome: -1}}
-	p.details = tight(styled(lang.T("Select a decision to see its reasons."), colourMuted, false))
-	search := widget.NewEntry()
-	search.SetPlaceHolder(lang.T("Search calls, reasons, agents and projects"))
-	search.OnChanged = func(words string) { p.wanted.search = words; p.update() }
-	outcome := widget.NewSelect([]string{lang.T("All decisions"), lang.T("Denied"), lang.T("Needed an answer"), lang.T("Allowed")}, nil)
-	outcome.SetSelectedIndex(0)
-	outcome.OnChanged = func(string) { p.wanted.outcome = outcome.SelectedIndex(); p.update() }
-	p.list = widget.NewList(func() int { return len(p.shown) }, newHistoryRow, p.fillRow)
-	p.list.OnSelected = func(row int) { p.showDetails(*p.shown[row]) }
-	split := container.NewVSplit(p.list, container.NewVScroll(p.details))
-	split.Offset = 0.62
-	p.layout = margins(8, container.NewBorder(container.NewBorder(nil, nil, nil, container.NewHBox(column(180, outcome), p.count), search), nil, nil, nil, split))
+	p := &historyPage{
+		Main: m, log: &decisions{reader: audit.NewReader(m.controls.Places.Log())}, applied: historyFilter{kind: -1},
+		count: styled(lang.T("Reading…"), colourMuted, false), details: newFactList(), search: newField(m.Window, lang.T("Search calls, reasons, agents and projects")),
+	}
+	p.search.OnChanged = func(words string) { p.wanted.search = words; p.update() }
+	kind, period := p.newFilter(&p.wanted.kind), p.newFilter(&p.wanted.period)
+	for _, k := range decisionKinds() {
+		kind.Options = append(kind.Options, k.label)
+	}
+	for _, one := range periods() {
+		period.Options = append(period.Options, one.label)
+	}
+	kind.Selected, period.Selected = kind.Options[0], period.Options[0]
+	p.list = widget.NewList(func() int { return len(p.shown) }, newHistoryRow, func(row int, object fyne.CanvasObject) { object.(*historyRow).show(p.shown[row]) })
+	p.list.HideSeparators, p.list.OnSelected = true, func(row int) { p.showDetails(p.shown[row]) }
+	p.restore = widget.NewButtonWithIcon(lang.T("Undo…"), theme.ContentUndoIcon(), func() { p.openRestore(p.selected.Checkpoint) })
+	p.showDetails(nil)
+	split := container.NewVSplit(p.list, container.NewBorder(nil, nil, nil, margins(4, container.NewVBox(p.restore)), container.NewVScroll(p.details.box)))
+	split.Offset = 0.66
+	filters := container.NewBorder(nil, nil, nil, container.NewHBox(column(180, kind), column(150, period), column(120, p.count)), p.search)
+	p.layout = margins(8, container.NewBorder(padded(0, 4, 0, filters), nil, nil, nil, split))
 	return p
+}
+
+func (p *historyPage) newFilter(index *int) *widget.Select {
+	choice := widget.NewSelect(nil, nil)
+	choice.OnChanged = func(string) { *index = choice.SelectedIndex(); p.update() }
+	return choice
 }
 
 func (p *historyPage) content() fyne.CanvasObject { return p.layout }
 
-func newHistoryRow() fyne.CanvasObject {
-	call := oneLine("")
-	call.TextStyle = monospace
-	return container.NewBorder(nil, nil, container.NewHBox(column(132, styled("", colourMuted, false)), column(76, heading("")), column(72, styled("", colourMuted, false))), nil, call)
-}
-
-func (p *historyPage) fillRow(row int, object fyne.CanvasObject) {
-	e, parts := p.shown[row], object.(*fyne.Container).Objects
-	cell := func(i int) *widget.RichText {
-		return parts[1].(*fyne.Container).Objects[i].(*fyne.Container).Objects[0].(*widget.RichText)
-	}
-	parts[0].(*widget.Label).SetText(text.Line(text.Shorten(cmp.Or(e.Call, e.Reason), 160)))
-	setText(cell(0), e.Time.Local().Format("01-02 15:04:05"), colourMuted)
-	if setText(cell(2), text.Line(fmt.Sprintf("%.8s", e.Agent)), colourMuted); e.Outcome == audit.Allowed {
-		setText(cell(1), lang.T("Allowed"), theme.ColorNameSuccess)
-	} else {
-		setText(cell(1), lang.T("Denied"), theme.ColorNameError)
-	}
-}
-
 func (p *historyPage) update() {
-	if p.loading {
+	if p.loading || p.log == nil {
 		return
 	}
 	p.loading = true
-	filter, stale := p.wanted, p.wanted != p.applied
+	log, filter, isNew := p.log, p.wanted, p.wanted != p.applied
 	go func() {
-		fresh, err := p.reader.Next(0)
-		p.controls.Report(err)
-		p.entries = append(p.entries, fresh...)
-		var shown []*audit.Entry
-		if stale = stale || len(fresh) > 0; stale {
-			shown = filter.apply(p.entries)
+		entries, err := log.readOn()
+		if p.controls.Report(err); isNew {
+			entries = log.entries
 		}
+		matches := filter.apply(entries, p.controls.Now())
 		fyne.Do(func() {
-			if p.loading = false; stale {
-				p.show(filter, shown)
+			if p.loading = false; p.log == nil {
+				return
+			}
+			if isNew {
+				p.applied = filter
+				p.show(matches, 0)
+			} else if len(matches) > 0 {
+				p.prepend(matches)
 			}
 			if p.wanted != filter {
 				p.update()
@@ -135,20 +101,44 @@ func (p *historyPage) update() {
 	}()
 }
 
-func (p *historyPage) show(filter historyFilter, shown []*audit.Entry) {
-	if p.list.UnselectAll(); filter != p.applied {
-		p.list.ScrollToOffset(0)
+// prepend adds new decisions without moving the rows that the developer has scrolled to.
+func (p *historyPage) prepend(matches []*audit.Entry) {
+	offset := p.list.GetScrollOffset()
+	if offset > 0 {
+		offset += float32(len(matches)) * (rowHeight + theme.Padding())
 	}
-	p.applied, p.shown = filter, shown
-	setText(p.count, fmt.Sprintf(lang.T("%d shown"), len(shown)), colourMuted)
-	p.list.Refresh()
+	p.show(append(matches, p.shown...), offset)
 }
 
-func (p *historyPage) showDetails(e audit.Entry) {
-	p.details.Objects = nil
+func (p *historyPage) show(shown []*audit.Entry, offset float32) {
+	p.shown = shown
+	setText(p.count, fmt.Sprintf(lang.T("%d shown"), len(shown)), colourMuted)
+	p.list.UnselectAll()
+	p.list.Refresh()
+	if row := slices.Index(shown, p.selected); row >= 0 {
+		p.list.Select(row)
+	} else {
+		p.showDetails(nil)
+	}
+	p.list.ScrollToOffset(offset)
+}
+
+func (p *historyPage) showDetails(e *audit.Entry) {
+	if p.selected, p.restore.Hidden = e, e == nil || e.Checkpoint == ""; e == nil {
+		p.details.show([]fact{{label: lang.T("Reason"), text: lang.T("Select a decision to see its reasons.")}})
+	} else {
+		p.details.show(p.factsOf(e))
+	}
+	if p.layout != nil {
+		p.layout.Refresh()
+	}
+}
+
+func (p *historyPage) factsOf(e *audit.Entry) []fact {
+	var facts []fact
 	add := func(label, body string) {
 		if body != "" {
-			p.details.Add(labelled(label, paragraph(text.Block(body), theme.ColorNameForeground)))
+			facts = append(facts, fact{label: label, text: text.Block(body)})
 		}
 	}
 	var kinds, reasons []string
@@ -158,14 +148,60 @@ func (p *historyPage) showDetails(e audit.Entry) {
 	for clause := range strings.SplitSeq(strings.TrimPrefix(e.Reason, "it "), "; and it ") {
 		reasons = append(reasons, forms.Headline(clause))
 	}
-	if e.Checkpoint != "" {
-		p.details.Add(margins(4, container.NewHBox(widget.NewButtonWithIcon(lang.T("Restore…"), theme.ContentUndoIcon(), func() { p.openRestore(e.Checkpoint) }))))
-	}
 	add(lang.T("Reason"), strings.Join(reasons, "\n"))
 	add(lang.T("Call"), e.Call)
 	add(lang.T("Source"), forms.Headline(e.Source))
 	add(lang.T("Settled by"), lang.T(e.By))
 	add(lang.T("Consequences"), strings.Join(kinds, ", "))
 	add(lang.T("Where"), strings.Join([]string{e.Agent, p.controls.ShowPath(e.Project), e.Time.Local().Format(time.DateTime)}, " · "))
-	p.details.Refresh()
+	return facts
+}
+
+// historyRow is bare texts cut by counting, since labels that measure their own cuts make scrolling stutter.
+type historyRow struct {
+	widget.BaseWidget
+	when, outcome, who, call canvas.Text
+}
+
+const rowHeight = 26
+
+func newHistoryRow() fyne.CanvasObject {
+	r := &historyRow{}
+	r.outcome.TextStyle.Bold, r.call.TextStyle = true, monospace
+	r.ExtendBaseWidget(r)
+	return r
+}
+
+func (r *historyRow) MinSize() fyne.Size { return fyne.NewSize(0, rowHeight) }
+
+func (r *historyRow) CreateRenderer() fyne.WidgetRenderer {
+	cells := container.NewWithoutLayout()
+	for cell, left := range map[*canvas.Text]float32{&r.when: 8, &r.outcome: 124, &r.who: 196, &r.call: 364} {
+		cell.TextSize = 13
+		cell.Move(fyne.NewPos(left, 0))
+		cell.Resize(fyne.NewSize(0, rowHeight))
+		cells.Add(cell)
+	}
+	return widget.NewSimpleRenderer(cells)
+}
+
+func (r *historyRow) show(e *audit.Entry) {
+	r.when.Text, r.when.Color = e.Time.Local().Format("01-02 15:04:05"), theme.Color(colourMuted)
+	r.who.Text, r.who.Color = clip(e.Agent+" · "+filepath.Base(e.Project), 22), theme.Color(colourMuted)
+	r.call.Text, r.call.Color = clip(cmp.Or(e.Call, e.Reason), max(64, int(r.Size().Width-372)/8)), theme.Color(theme.ColorNameForeground)
+	if r.outcome.Text, r.outcome.Color = lang.T("Denied"), theme.Color(theme.ColorNameError); e.Outcome == audit.Allowed {
+		r.outcome.Text, r.outcome.Color = lang.T("Allowed"), theme.Color(theme.ColorNameSuccess)
+	}
+	r.Refresh()
+}
+
+// clip makes text visible on one line, and cuts it to a number of columns.
+func clip(raw string, columns int) string {
+	line, used := text.Line(raw), 0
+	for at, r := range line {
+		if used += cells(r); used > columns {
+			return line[:at] + "…"
+		}
+	}
+	return line
 }

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"runtime/debug"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -46,25 +48,56 @@ func NewMain(app fyne.App, controls steer.Controls, review func(id string)) *Mai
 	m := &Main{Window: app.NewWindow("Gatekeeper"), app: app, controls: controls, review: review}
 	m.Resize(fyne.NewSize(900, 620))
 	m.CenterOnScreen()
-	m.SetCloseIntercept(func() {
-		m.Hide()
-		m.tabs, m.pages, m.history = nil, nil, nil
-		m.SetContent(container.NewStack())
-	})
+	m.SetCloseIntercept(m.hide)
+	shortcuts := map[fyne.KeyName]func(){fyne.KeyW: m.hide, fyne.KeyT: m.OpenTaskForm, fyne.KeyF: func() {
+		m.Open(HistoryTab)
+		m.Canvas().Focus(m.history.search)
+	}}
 	for tab, key := range []fyne.KeyName{fyne.Key1, fyne.Key2, fyne.Key3, fyne.Key4} {
-		m.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { m.Open(Tab(tab)) })
+		shortcuts[key] = func() { m.Open(Tab(tab)) }
+	}
+	for key, action := range shortcuts {
+		m.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { action() })
 	}
 	return m
 }
 
+func (m *Main) hide() {
+	m.Hide()
+	m.discard()
+	m.SetContent(container.NewStack())
+	go debug.FreeOSMemory()
+}
+
+// discard lets go of the history at once. Fyne keeps the widgets, and so the page, for a minute or more.
+func (m *Main) discard() {
+	if m.history != nil {
+		m.history.log, m.history.shown, m.history.selected = nil, nil, nil
+	}
+	m.tabs, m.pages, m.history = nil, nil, nil
+}
+
+// Raise shows the window, at the tab that it is on.
+func (m *Main) Raise() {
+	if m.tabs == nil {
+		m.Open(SessionsTab)
+	} else {
+		m.Open(Tab(m.tabs.SelectedIndex()))
+	}
+}
+
 // Open shows the window at a tab.
 func (m *Main) Open(tab Tab) {
-	if m.tabs == nil {
+	wasHidden := m.tabs == nil
+	if wasHidden {
 		m.build()
 	}
 	m.tabs.SelectIndex(int(tab))
 	m.Update()
-	m.Show()
+	// Showing a window that is on another workspace would hold Fyne's thread until the developer went there.
+	if wasHidden {
+		m.Show()
+	}
 	m.RequestFocus()
 }
 
@@ -77,7 +110,10 @@ func (m *Main) build() {
 		container.NewTabItemWithIcon(lang.T("Agents"), theme.AccountIcon(), m.pages[AgentsTab].content()),
 		container.NewTabItemWithIcon(lang.T("Settings"), theme.SettingsIcon(), m.pages[SettingsTab].content()),
 	)
-	m.tabs.OnSelected = func(*container.TabItem) { m.Update() }
+	m.tabs.OnSelected = func(*container.TabItem) {
+		m.Canvas().Unfocus() // or keys would go on reaching a widget that is out of sight
+		m.Update()
+	}
 	m.SetContent(m.tabs)
 }
 
@@ -92,30 +128,9 @@ func (m *Main) Update() {
 func (m *Main) Redraw() {
 	if m.tabs != nil {
 		tab := m.tabs.SelectedIndex()
+		m.discard()
 		m.build()
 		m.tabs.SelectIndex(tab)
 		m.Update()
-	}
-}
-
-// redrawn is a page that is built anew whenever what it shows has changed, and only then,
-// so that the keyboard's focus stays where it is.
-type redrawn struct {
-	box *fyne.Container
-	// describe returns the state that the page shows, and a function that draws it.
-	describe func() (state string, draw func() []fyne.CanvasObject)
-	state    *string
-}
-
-func newRedrawn(describe func() (string, func() []fyne.CanvasObject)) *redrawn {
-	return &redrawn{box: container.NewVBox(), describe: describe}
-}
-
-func (r *redrawn) content() fyne.CanvasObject { return container.NewVScroll(margins(12, r.box)) }
-
-func (r *redrawn) update() {
-	if state, draw := r.describe(); r.state == nil || *r.state != state {
-		r.state, r.box.Objects = &state, draw()
-		r.box.Refresh()
 	}
 }

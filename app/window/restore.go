@@ -20,7 +20,7 @@ const RestoreTitle = "Gatekeeper undo"
 
 // openRestore shows what differs from a checkpoint, and offers to put it back. The disk work is done off Fyne's thread.
 func (m *Main) openRestore(id string) {
-	w, store := m.app.NewWindow(RestoreTitle), m.controls.Checkpoints
+	w, store := newDialog(m.app, RestoreTitle, fyne.NewSize(640, 320)), m.controls.Checkpoints
 	list, confirm := paragraph("…", theme.ColorNameForeground), widget.NewButton(lang.T("Restore"), nil)
 	confirm.Importance = widget.HighImportance
 	confirm.Disable()
@@ -31,11 +31,9 @@ func (m *Main) openRestore(id string) {
 			}
 		})
 	}
-	w.SetContent(margins(8, container.NewBorder(
+	w.SetContent(margins(12, container.NewBorder(
 		paragraph(lang.T("These go back to how they were before this call. What they hold now is saved first."), colourMuted),
 		container.NewHBox(layout.NewSpacer(), column(110, widget.NewButton(lang.T("Close"), w.Close)), column(110, confirm)), nil, nil, container.NewVScroll(list))))
-	w.Resize(fyne.NewSize(560, 340))
-	w.CenterOnScreen()
 	w.Show()
 	go func() {
 		c, err := store.Load(id)

@@ -31,7 +31,7 @@ func (m *Main) OpenTaskForm() {
 		m.taskForm.RequestFocus()
 		return
 	}
-	w := m.app.NewWindow(TaskTitle)
+	w := newDialog(m.app, TaskTitle, fyne.NewSize(640, 250))
 	m.taskForm = w
 	w.SetOnClosed(func() { m.taskForm = nil })
 
@@ -44,8 +44,7 @@ func (m *Main) OpenTaskForm() {
 	for _, life := range taskLives {
 		lives = append(lives, fmt.Sprintf(lang.T("%d minutes"), int(life.Minutes())))
 	}
-	task, project, life, fault := widget.NewEntry(), widget.NewSelectEntry(projects), widget.NewSelect(lives, nil), paragraph("", theme.ColorNameError)
-	task.SetPlaceHolder(lang.T("Install zod and delete notes.md"))
+	task, project, life, fault := newField(w, lang.T("Install zod and delete notes.md")), widget.NewSelectEntry(projects), widget.NewSelect(lives, nil), paragraph("", theme.ColorNameError)
 	project.SetPlaceHolder(lang.T("The project's folder"))
 	if life.SetSelectedIndex(1); len(projects) > 0 {
 		project.SetText(projects[0])
@@ -57,26 +56,24 @@ func (m *Main) OpenTaskForm() {
 		}
 		w.Close()
 	}
-	task.OnSubmitted = func(string) { sign() }
+	task.OnSubmitted, project.OnSubmitted = func(string) { sign() }, func(string) { sign() }
 	confirm := widget.NewButton(lang.T("Sign"), sign)
 	confirm.Importance = widget.HighImportance
-	w.SetContent(margins(8, container.NewBorder(container.NewVBox(
+	w.SetContent(margins(12, container.NewBorder(container.NewVBox(
 		paragraph(lang.T("Name each action and its object, or give the command itself. What you name then needs no click in this project."), colourMuted),
 		labelled(lang.T("Task"), task), labelled(lang.T("Project"), project), labelled(lang.T("Holds for"), column(160, life)), fault,
 	), container.NewHBox(layout.NewSpacer(), column(110, widget.NewButton(lang.T("Cancel"), w.Close)), column(110, confirm)), nil, nil)))
-	w.Resize(fyne.NewSize(620, 300))
-	w.CenterOnScreen()
 	w.Canvas().Focus(task)
 	w.Show()
 }
 
 func (m *Main) stateTask(folder, task string, life time.Duration) error {
-	if rest, ok := strings.CutPrefix(strings.TrimSpace(folder), "~"); ok {
-		folder = m.controls.Places.Home + rest
+	if folder = strings.TrimSpace(folder); folder == "~" || strings.HasPrefix(folder, "~/") {
+		folder = m.controls.Places.Home + folder[1:]
 	}
-	if info, err := os.Stat(strings.TrimSpace(folder)); err != nil || !info.IsDir() || !filepath.IsAbs(strings.TrimSpace(folder)) {
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() || !filepath.IsAbs(folder) {
 		return errors.New("give the full path of a project's folder")
 	}
-	_, err := m.controls.StateIntent(strings.TrimSpace(folder), task, life)
+	_, err := m.controls.StateIntent(folder, task, life)
 	return err
 }

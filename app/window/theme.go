@@ -28,12 +28,14 @@ const sizeFinding fyne.ThemeSizeName = "finding"
 // palette holds each colour for the light and the dark theme.
 var palette = map[fyne.ThemeColorName][2]uint32{
 	colourLow:                  {0x2563c9, 0x7fb0ff},
-	colourMedium:               {0xa65200, 0xffb454},
+	colourMedium:               {0xad5700, 0xffb454},
 	colourHigh:                 {0xc62828, 0xff8078},
 	colourMuted:                {0x5f6670, 0xa2a9b4},
 	colourPanel:                {0xf1f3f6, 0x24272d},
 	colourMarked:               {0xffe2a8, 0x5c4210},
 	theme.ColorNameForeground:  {0x1c2026, 0xeceef2},
+	theme.ColorNameBackground:  {0xffffff, 0x191b1f},
+	theme.ColorNameSeparator:   {0xe3e6eb, 0x2d3037},
 	theme.ColorNamePrimary:     {0x2563c9, 0x3574dc},
 	theme.ColorNameSuccess:     {0x1a7f37, 0x6fd08c},
 	theme.ColorNameWarning:     {0xa65200, 0xffb454},
@@ -53,6 +55,15 @@ func riskColour(tier consequence.Tier) fyne.ThemeColorName {
 	return colourHigh
 }
 
+// tint is a wash of a colour, for behind text.
+func tint(name fyne.ThemeColorName) color.Color {
+	wash := color.NRGBAModel.Convert(theme.Color(name)).(color.NRGBA)
+	wash.A = 0x1a
+	return wash
+}
+
+var variants = map[settings.Theme]fyne.ThemeVariant{"light": theme.VariantLight, "dark": theme.VariantDark}
+
 type look struct {
 	fyne.Theme
 	chosen settings.Theme
@@ -62,7 +73,7 @@ type look struct {
 func Theme(chosen settings.Theme) fyne.Theme { return look{theme.DefaultTheme(), chosen} }
 
 func (l look) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
-	if forced, ok := map[settings.Theme]fyne.ThemeVariant{"light": theme.VariantLight, "dark": theme.VariantDark}[l.chosen]; ok {
+	if forced, ok := variants[l.chosen]; ok {
 		variant = forced
 	}
 	pair, ok := palette[name]

@@ -1,0 +1,63 @@
+//go:build cgo
+
+package desktop
+
+import (
+	"runtime"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/systray"
+
+	"gatekeeper/app/places"
+	"gatekeeper/app/steer"
+	"gatekeeper/app/tray"
+	"gatekeeper/assets"
+)
+
+// icon is the tray icon with its menu. Once started it keeps off Fyne's thread, so that it never delays a request.
+type icon struct {
+	steer.Controls
+	ui   desktop.App
+	open tray.Windows
+
+	lines  tray.Lines
+	mood   assets.Mood
+	status string
+}
+
+// start runs on Fyne's thread. It returns a channel that closes once update may be called, and what to do at the end.
+func (i *icon) start() (ready <-chan struct{}, stop func()) {
+	built := make(chan struct{})
+	i.lines.Run = fyne.Do
+	begin, end := systray.RunWithExternalLoop(func() {
+		i.update()
+		close(built)
+	}, nil)
+	if runtime.GOOS != "linux" {
+		begin()
+		return built, end
+	}
+	if places.HasSessionBus() {
+		// A Linux panel reads the title and the picture as soon as it hears of the icon, and drops the icon when the app exits.
+		systray.SetTitle("Gatekeeper")
+		i.update()
+		begin()
+		go func() { i.Report(tray.FollowHost(i.Done)) }()
+	} else {
+		close(built)
+	}
+	return built, func() {}
+}
+
+func (i *icon) update() {
+	i.lines.Show(tray.Menu(i.Controls, i.open))
+	mood, status := i.Status()
+	if mood != i.mood {
+		i.ui.SetSystemTrayIcon(fyne.NewStaticResource(string(mood)+".png", assets.Icon(mood)))
+	}
+	if status != i.status {
+		systray.SetTooltip("Gatekeeper: " + status)
+	}
+	i.mood, i.status = mood, status
+}

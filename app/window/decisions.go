@@ -1,0 +1,91 @@
+package window
+
+import (
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"gatekeeper/app/lang"
+	"gatekeeper/core/audit"
+	"gatekeeper/core/verdict"
+)
+
+// historyFilter picks entries of the log.
+type historyFilter struct {
+	// search is words that must all appear, in any case.
+	search string
+	// kind and period are indexes into decisionKinds and periods.
+	kind, period int
+}
+
+type decisionKind struct {
+	label   string
+	matches func(*audit.Entry) bool
+}
+
+func decisionKinds() []decisionKind {
+	return []decisionKind{
+		{lang.T("All decisions"), func(*audit.Entry) bool { return true }},
+		{lang.T("Denied"), func(e *audit.Entry) bool { return e.Outcome == audit.Denied }},
+		{lang.T("Needed an answer"), func(e *audit.Entry) bool { return e.Verdict == string(verdict.Ask) }},
+		{lang.T("Allowed"), func(e *audit.Entry) bool { return e.Outcome == audit.Allowed }},
+		{lang.T("Has a checkpoint"), func(e *audit.Entry) bool { return e.Checkpoint != "" }},
+	}
+}
+
+type period struct {
+	label string
+	// length is zero for all time.
+	length time.Duration
+}
+
+func periods() []period {
+	return []period{{lang.T("Any time"), 0}, {lang.T("Last hour"), time.Hour}, {lang.T("Last 24 hours"), 24 * time.Hour}, {lang.T("Last 7 days"), 7 * 24 * time.Hour}}
+}
+
+// apply returns the entries that match, newest first.
+func (f historyFilter) apply(entries []*audit.Entry, now time.Time) []*audit.Entry {
+	words, kind, length := strings.Fields(strings.ToLower(f.search)), decisionKinds()[f.kind], periods()[f.period].length
+	var matches []*audit.Entry
+	for _, e := range slices.Backward(entries) {
+		if kind.matches(e) && (length == 0 || now.Sub(e.Time) <= length) && !slices.ContainsFunc(words, func(word string) bool { return !mentions(e, word) }) {
+			matches = append(matches, e)
+		}
+	}
+	return matches
+}
+
+func mentions(e *audit.Entry, word string) bool {
+	holds := func(field string) bool { return strings.Contains(strings.ToLower(field), word) }
+	return slices.ContainsFunc([]string{e.Call, e.Reason, e.Agent, e.Project, e.Session, e.Tool, e.Source, e.By}, holds) || slices.ContainsFunc(e.Consequences, holds)
+}
+
+// decisions is the log in memory, oldest first.
+type decisions struct {
+	reader  *audit.Reader
+	entries []*audit.Entry
+}
+
+// readOn returns the entries that are new since the last call.
+func (d *decisions) readOn() ([]*audit.Entry, error) {
+	fresh, err := d.reader.Next(0)
+	// Most fields repeat from one entry to the next, and need only one copy.
+	copies, known := map[string]string{}, len(d.entries)
+	for i := range fresh {
+		e := &fresh[i]
+		for _, field := range []*string{&e.Agent, &e.Session, &e.Project, &e.Tool, &e.Verdict, &e.Outcome, &e.By, &e.Reason} {
+			if kept, ok := copies[*field]; ok {
+				*field = kept
+			} else {
+				copies[*field] = *field
+			}
+		}
+		d.entries = append(d.entries, e)
+	}
+	const many = 10_000
+	if len(fresh) > many {
+		debug.FreeOSMemory()
+	}
+	return d.entries[known:], err
+}
