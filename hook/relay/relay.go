@@ -71,6 +71,9 @@ func (h Hook) Run(args []string) int {
 	if !result.passed && e.outline().RunsNoTool() {
 		result = answer{passed: true, output: []byte("{}")}
 	}
+	if !result.passed && len(result.output) == 0 {
+		result.output = refusalOutput(args, result.reason)
+	}
 	if _, err := h.Stdout.Write(result.output); err != nil && result.passed && !e.outline().RunsNoTool() {
 		result = explain(inputError("the hook's output is closed"))
 	}
