@@ -157,7 +157,7 @@ func (a *assessor) write(e effect.Write) {
 		a.gatherPath(consequence.Tamper, "", "changes Gatekeeper's own files in %s", path)
 	case strings.HasPrefix(path, "/dev/tcp/") || strings.HasPrefix(path, "/dev/udp/"):
 		a.gatherPath(consequence.RemoteWrite, "", "sends data to %s", path)
-	case a.HoldsHooks(path):
+	case a.HoldsHooks(path) || switchesEditorHooksOff(e):
 		a.changeHookFile(e)
 	case a.IsStartUp(path):
 		a.gatherPath(consequence.Privilege, action, "changes %s, which outlasts this session by running at start-up or login", path)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/disk"
 	"gatekeeper/core/effect"
@@ -56,13 +58,14 @@ func (a *assessor) changeHookFile(e effect.Write) {
 	if !value.Known(before) {
 		before = ""
 	}
-	isJSON := filepath.Ext(e.Path) == ".json" || strings.HasPrefix(strings.TrimSpace(before), "{")
+	isJSON := filepath.Ext(e.Path) == ".json" || workspace.IsEditorSettings(e.Path) || strings.HasPrefix(strings.TrimSpace(before), "{")
 	c := consequence.Consequence{Kind: consequence.Tamper, Objects: []string{a.Show(e.Path)}}
 	switch name := a.Show(e.Path); {
 	case !value.Bounded(after) || e.Mode == effect.Attributes:
 		c.Sentence = "changes the agent's settings in " + name + " in a way that could switch its hooks off"
 		c.Safer = "use the edit tool, so that the change can be read"
-	case switchesOff(before, after, isJSON) || (a.guardsHooks(e.Path) && dropsHooks(before, after, isJSON, strings.Contains(e.Path, ".codex/"))):
+	case workspace.IsOwnHookFile(e.Path) || switchesOff(before, after, isJSON) ||
+		(a.guardsHooks(e.Path) && (dropsHooks(before, after, isJSON, strings.Contains(e.Path, ".codex/")) || addsFatalKey(e.Path, before, after))):
 		c.Sentence = "removes or switches off the agent's hooks in " + name
 	default:
 		c.Kind, c.Action, c.Sentence = consequence.Privilege, consequence.Change, "changes the agent's settings in "+name
@@ -71,7 +74,13 @@ func (a *assessor) changeHookFile(e effect.Write) {
 }
 
 var offSwitch = regexp.MustCompile(`(?:disable(?:All|Global)Hooks|allowManagedHooksOnly|unified_exec_tty)"?\s*[:=]\s*true|CLAUDE_CODE_(?:SIMPLE|SHELL_PREFIX|SAFE_MODE)|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME` +
-	`|hooks"?\s*=\s*false|"hooksConfig":\{[^}]*(?:"enabled":false|"disabled":\["[^}]*)|(?m:^\s*enabled\s*=\s*false)|DO_NOT_TRUST`)
+	`|hooks"?\s*=\s*false|"hooksConfig":\{[^}]*(?:"enabled":false|"disabled":\["[^}]*)|(?m:^\s*enabled\s*=\s*false)|DO_NOT_TRUST` +
+	`|"gatekeeper":\{"overrides":\[[^\]]*"![^\]]*|"(?:chat\.)?useHooks":false|"(?:chat\.)?hookFilesLocations":\{[^}]*:false`)
+
+// switchesEditorHooksOff reports whether a write to VS Code's settings stops its agent from running hooks.
+func switchesEditorHooksOff(e effect.Write) bool {
+	return workspace.IsEditorSettings(e.Path) && e.Mode != effect.Attributes && switchesOff(disk.Head(e.Path, disk.MaxFile), e.Content.String(), true)
+}
 
 // switchesOff reports whether after has a setting, new to the file, that stops hooks from running.
 func switchesOff(before, after string, isJSON bool) bool {
@@ -83,10 +92,10 @@ func switchesOff(before, after string, isJSON bool) bool {
 	return len(has) > len(had) || slices.ContainsFunc(has, func(setting string) bool { return !slices.Contains(had, setting) })
 }
 
-// normalJSON undoes escapes and spacing, which could hide a setting from a pattern.
+// normalJSON undoes escapes, comments and spacing, which could hide a setting from a pattern.
 func normalJSON(source string) string {
 	var document any
-	if json.Unmarshal([]byte(source), &document) != nil {
+	if plain, err := hujson.Standardize([]byte(strings.TrimPrefix(source, "\uFEFF") + "\n")); err != nil || json.Unmarshal(plain, &document) != nil {
 		return source
 	}
 	normal, _ := json.Marshal(document) // it has just been parsed
@@ -139,13 +148,40 @@ func dropsHooks(before, after string, isJSON, keepOrder bool) bool {
 	return false
 }
 
+// addsFatalKey reports whether a change adds a key for which Codex or Bob would drop every hook in the file.
+func addsFatalKey(path, before, after string) bool {
+	if !strings.HasSuffix(path, "/.codex/hooks.json") && !strings.HasSuffix(path, "/.bob/settings/settings.json") {
+		return false
+	}
+	known := strings.Fields(`hooks description matcher type command timeout disabled async statusMessage onFailure
+		SessionStart UserPromptSubmit PreToolUse PostToolUse Stop`)
+	keys := func(source string) []string {
+		if strings.Contains(path, "/.bob/") { // only its hooks are read strictly
+			var settings map[string]json.RawMessage
+			_ = json.Unmarshal([]byte(source), &settings) // dropsHooks deals with a file that does not load
+			source = string(settings["hooks"])
+		}
+		return jsonKey.FindAllString(normalJSON(source), -1)
+	}
+	had := keys(before)
+	return slices.ContainsFunc(keys(after), func(key string) bool {
+		return !slices.Contains(had, key) && !slices.Contains(known, strings.Trim(key, `":`))
+	})
+}
+
+var jsonKey = regexp.MustCompile(`"(?:[^"\\]|\\.)*":`)
+
 var (
 	agentInstructions = workspace.NewNames(`/**/.claude/{skills,commands,agents}/**/*.md`)
 	embeddedCommand   = regexp.MustCompile("!`|```!|(?m:^hooks:)")
 )
 
-// runsFromAgentFile reports whether a write puts shell into a skill, which an agent runs with no tool call.
+// runsFromAgentFile reports whether a write puts shell into a skill, which an agent runs with no tool call,
+// or puts text that cannot be read into the editor's settings.
 func runsFromAgentFile(e effect.Write) bool {
+	if workspace.IsEditorSettings(e.Path) {
+		return e.Mode != effect.Attributes && !e.Tree && !value.Known(e.Content.String())
+	}
 	if !agentInstructions.Match(e.Path) || e.Mode == effect.Attributes {
 		return false
 	}

@@ -21,6 +21,17 @@ var (
 		**/.bob/settings/** **/.gemini/extensions/**`)
 )
 
+// editorSettings are VS Code's. Most of what they hold is harmless, but they can switch its agent's hooks off.
+var editorSettings = NewNames(`**/.vscode/settings.json **/*.code-workspace **/User/settings.json **/User/profiles/*/settings.json`)
+
+// IsEditorSettings reports whether VS Code reads settings from path.
+func IsEditorSettings(path string) bool { return editorSettings.Match(strings.TrimPrefix(path, "/")) }
+
+// IsOwnHookFile reports whether path is one of the files in an agent's folder that hold nothing but the gate's entries.
+func IsOwnHookFile(path string) bool {
+	return strings.Contains(path, "/.gemini/extensions/gatekeeper/") || strings.HasSuffix(path, "/.copilot/hooks/gatekeeper.json")
+}
+
 // HoldsHooks reports whether an agent reads hook settings from path.
 func (s *Space) HoldsHooks(path string) bool {
 	within := func(dir string) bool { return disk.Within(path, dir) }
