@@ -198,7 +198,6 @@ func TestDelegatingOnARealDesktop(t *testing.T) {
 	r.eventually("the review", func() bool { return len(server.Requests()) == 4 })
 	r.awaitWaiting(1)
 	form := r.window(approvalWindow)
-	form.screenshot("doubt")
 	form.clickUntil(rejectButton, call)
 	call.denies("User manually denied")
 	contains(t, r.cli("log", "--json", "--last", "1"), "may not mean deleting it")
