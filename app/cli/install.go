@@ -141,7 +141,7 @@ func (p *Program) purge() error {
 	if _, err := p.stopApp(); err != nil {
 		return err
 	}
-	err := errors.Join(os.RemoveAll(p.places.State), os.RemoveAll(p.places.Config), keys.Delete(keys.Signing, keys.Reviewer, keys.Telegram))
+	err := errors.Join(install.DeleteFolders(p.places), keys.Delete(keys.Signing, keys.Reviewer, keys.Telegram))
 	switch {
 	case err == nil && places.HasSessionBus():
 		p.say("Its settings, state and keyring items are deleted.")

@@ -206,6 +206,19 @@ func TestInstallFromElsewhereReplacesOurEntriesAndKeepsTheBackup(t *testing.T) {
 	})
 }
 
+func TestChangingAnOptionLeavesOneEntryForEachEvent(t *testing.T) {
+	forEachAgent(t, func(h *home, agent string) {
+		h.install(agent)
+		once := bytes.Count(agentNamed(agent).hookFile(h.Places), []byte("--socket"))
+		for _, h.StartOnDemand = range []bool{true, false} {
+			h.install(agent)
+			if file := agentNamed(agent).hookFile(h.Places); bytes.Count(file, []byte("--socket")) != once || agentNamed(agent).StartsOnDemand(h.Places) != h.StartOnDemand {
+				h.t.Errorf("%s", file)
+			}
+		}
+	})
+}
+
 func TestWritesThroughSymlinksAndKeepsPermissions(t *testing.T) {
 	forEachAgent(t, func(h *home, agent string) {
 		for name, content := range livedIn[agent] {

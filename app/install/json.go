@@ -65,7 +65,7 @@ func (e jsonEditor) add(source []byte) ([]byte, error) {
 		return nil, err
 	}
 	if hooks := find(root, hooksKey...); hooks != nil {
-		pruneHooks(hooks, e)
+		pruneHooks(hooks, e.inPlace(root))
 	}
 	style := styleOf(source, root)
 	for _, p := range e {
@@ -74,6 +74,22 @@ func (e jsonEditor) add(source []byte) ([]byte, error) {
 		}
 	}
 	return root.Pack(), nil
+}
+
+// inPlace finds the entries that are already as and where they should be.
+func (e jsonEditor) inPlace(root *hujson.Value) (found []hujson.ValueTrimmed) {
+	for _, p := range e {
+		if node := find(root, p.path...); node != nil {
+			if list, isList := node.Value.(*hujson.Array); isList && p.indexIn(list) >= 0 {
+				found = append(found, list.Elements[p.indexIn(list)].Value)
+			}
+		}
+	}
+	return found
+}
+
+func (p placement) indexIn(list *hujson.Array) int {
+	return slices.IndexFunc(list.Elements, func(element hujson.Value) bool { return sameJSON(element.Pack(), p.value) })
 }
 
 func (e jsonEditor) remove(source []byte) ([]byte, error) {
@@ -124,8 +140,8 @@ func (e jsonEditor) revert(source, original []byte) []byte {
 
 // pruneHooks takes out our hook entries, apart from those to keep, and whatever held nothing but them.
 // It reports whether node itself should go.
-func pruneHooks(node *hujson.Value, keep jsonEditor) bool {
-	if slices.ContainsFunc(keep, func(p placement) bool { return sameJSON(p.value, node.Pack()) }) {
+func pruneHooks(node *hujson.Value, keep []hujson.ValueTrimmed) bool {
+	if slices.Contains(keep, node.Value) {
 		return false
 	}
 	if isOurHook(node) {

@@ -60,7 +60,7 @@ func (s style) place(node *hujson.Value, p placement, depth int) *clash {
 		}
 		return nil
 	case depth == len(p.path) && isList:
-		if slices.ContainsFunc(list.Elements, func(element hujson.Value) bool { return sameJSON(element.Pack(), p.value) }) {
+		if p.indexIn(list) >= 0 {
 			return nil
 		}
 		if len(list.Elements) == 0 {

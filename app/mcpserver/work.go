@@ -1,14 +1,10 @@
 package mcpserver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,12 +13,10 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"gatekeeper/app/lookup"
 	"gatekeeper/app/process"
 	"gatekeeper/core/disk"
 	"gatekeeper/core/mcptool"
-	"gatekeeper/core/settings"
-	"gatekeeper/core/workspace"
+	"gatekeeper/core/value"
 )
 
 const (
@@ -34,7 +28,7 @@ const (
 
 // folder resolves a tool's folder just as the gate did.
 func (s *Server) folder(cwd string) string {
-	if rest, ok := strings.CutPrefix(cwd, "~/"); ok {
+	if rest, ok := strings.CutPrefix(cwd+"/", "~/"); ok {
 		cwd = s.Places.Home + "/" + rest
 	}
 	return disk.View{}.Resolve(s.dir, cmp.Or(cwd, "."), true)
@@ -101,7 +95,7 @@ func (s *Server) editFile(_ context.Context, in mcptool.EditProtectedFile) (stri
 	path := disk.View{}.Resolve(s.folder(in.Cwd), in.Path, true)
 	if in.Content == nil {
 		old := disk.Head(path, disk.MaxFile+1)
-		if len(old) > disk.MaxFile || strings.Count(old, in.Old) != 1 {
+		if old == value.Unknown || len(old) > disk.MaxFile || strings.Count(old, in.Old) != 1 {
 			return "", fmt.Errorf("%s must be a file of at most 1 MiB in which old_string occurs exactly once", in.Path)
 		}
 		in.Content = new(strings.Replace(old, in.Old, in.New, 1))
@@ -110,46 +104,4 @@ func (s *Server) editFile(_ context.Context, in mcptool.EditProtectedFile) (stri
 		return "", err
 	}
 	return "Wrote " + in.Path + ".", nil
-}
-
-func (s *Server) openPullRequest(ctx context.Context, in mcptool.OpenPullRequest) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, defaultTime)
-	defer cancel()
-	file, err := settings.Open(s.Places.Settings())
-	if err != nil {
-		return "", err
-	}
-	current, _ := file.Current() // it has just been read
-	repo := (&workspace.Space{Home: s.Places.Home, Context: ctx}).Repo(s.folder(in.Cwd))
-	if repo == nil || lookup.Repository(repo.Config("remote.origin.url"), current.GitHub) == "" {
-		return "", fmt.Errorf("this folder has no remote named origin on %s", current.GitHub.Host)
-	}
-	token := lookup.GitHubToken()
-	if token == "" {
-		stored, _ := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", current.GitHub.Host).Output() // the forge will say if there is none
-		token = strings.TrimSpace(string(stored))
-	}
-	in.Cwd, in.Head, in.Base = "", cmp.Or(in.Head, repo.Branch()), cmp.Or(in.Base, repo.DefaultBranch("origin"))
-	body, _ := json.Marshal(in) // the arguments have the API's own names
-	address := strings.TrimSuffix(current.GitHub.APIURL, "/") + "/repos/" + lookup.Repository(repo.Config("remote.origin.url"), current.GitHub) + "/pulls"
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = response.Body.Close() }()
-	var result struct {
-		URL     string `json:"html_url"`
-		Message string
-		Errors  []struct{ Message string }
-	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&result); err != nil || response.StatusCode != http.StatusCreated {
-		return "", fmt.Errorf("the forge answered %s: %s %v", response.Status, result.Message, result.Errors)
-	}
-	return "Opened " + result.URL, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"gatekeeper/core/call"
 	"gatekeeper/core/text"
+	"gatekeeper/core/workspace"
 )
 
 // Arguments are one tool's arguments.
@@ -99,7 +100,7 @@ func (a AddDependency) Act() (call.Act, error) { return a.shell(a.Steps()) }
 // EditProtectedFile is the arguments of edit_protected_file.
 type EditProtectedFile struct {
 	Where
-	Path    string  `json:"path"`
+	Path    string  `json:"path" jsonschema:"absolute, or from cwd"`
 	Content *string `json:"content,omitempty" jsonschema:"the whole new text; or else give old_string and new_string"`
 	Old     string  `json:"old_string,omitempty" jsonschema:"text that occurs exactly once in the file"`
 	New     string  `json:"new_string,omitempty"`
@@ -112,7 +113,7 @@ func (a EditProtectedFile) Act() (call.Act, error) {
 		path = a.Cwd + "/" + path
 	}
 	switch {
-	case a.Path == "" || strings.HasPrefix(path, "~") || (a.Content == nil) == (a.Old == ""):
+	case a.Path == "" || strings.HasPrefix(a.Path, "~") || strings.HasPrefix(path, "~") || (a.Content == nil) == (a.Old == ""):
 		return nil, errors.New("give a path without ~, and either content or old_string")
 	case a.Content != nil:
 		return call.Write{Path: path, Content: *a.Content}, nil
@@ -123,8 +124,8 @@ func (a EditProtectedFile) Act() (call.Act, error) {
 // GitCommitPush is the arguments of git_commit_push.
 type GitCommitPush struct {
 	Where
-	Message string   `json:"message"`
-	Paths   []string `json:"paths,omitempty" jsonschema:"the files to commit; the default is every change to a tracked file"`
+	Message string   `json:"message,omitempty" jsonschema:"the commit message; without one, it only pushes what is committed"`
+	Paths   []string `json:"paths,omitempty" jsonschema:"the files to commit; the default is every change to a tracked file, which leaves out new files"`
 	Branch  string   `json:"branch,omitempty" jsonschema:"the branch to push to; the default is the current one"`
 	Remote  string   `json:"remote,omitempty" jsonschema:"the default is origin"`
 }
@@ -135,12 +136,16 @@ func (a GitCommitPush) Steps() ([][]string, error) {
 	if a.Branch != "" {
 		refspec += ":refs/heads/" + a.Branch
 	}
-	steps := [][]string{{"git", "commit", "--all", "--message=" + a.Message}}
-	if len(a.Paths) > 0 {
-		steps = [][]string{slices.Concat([]string{"git", "add", "--"}, a.Paths), slices.Concat([]string{"git", "commit", "--message=" + a.Message, "--"}, a.Paths)}
-	}
-	if strings.TrimSpace(a.Message) == "" {
+	var steps [][]string
+	switch hasMessage := strings.TrimSpace(a.Message) != ""; {
+	case strings.ContainsAny(a.Branch, " :~^?*[\\\n"):
+		return nil, fmt.Errorf("%q is not a branch", a.Branch)
+	case !hasMessage && len(a.Paths) > 0:
 		return nil, errors.New("give a commit message")
+	case len(a.Paths) > 0:
+		steps = [][]string{slices.Concat([]string{"git", "add", "--"}, a.Paths), slices.Concat([]string{"git", "commit", "--message=" + a.Message, "--"}, a.Paths)}
+	case hasMessage:
+		steps = [][]string{{"git", "commit", "--all", "--message=" + a.Message}}
 	}
 	return append(steps, []string{"git", "push", remote, refspec}), plainNames("a remote", remote)
 }
@@ -201,13 +206,12 @@ func Act(tool string, input json.RawMessage) call.Act {
 	return nil
 }
 
-// Receipt names a call of an acting tool, under any agent's name for the tool, so that the
-// hook's ruling can be handed to the server. It is empty for any other call.
+// Receipt names a call of an acting tool, under any agent's name for the tool, so that the hook's ruling
+// can be handed to the server. It is empty for any other call, and for one whose act the hook could not tell:
+// consent to an unknown tool is no consent to what the server would do.
 func Receipt(c call.Call, dir string) string {
-	tool := c.Tool[strings.LastIndexAny(c.Tool, ":-")+1:]
-	if _, after, found := strings.Cut(tool, "gatekeeper_"); found {
-		tool = strings.TrimPrefix(after, "_")
-	} else if !strings.HasPrefix(c.Tool, "MCP:") && !strings.HasPrefix(c.Tool, "gatekeeper-") {
+	_, tool, isOurs := strings.Cut(c.Tool, "gatekeeper")
+	if tool = strings.TrimLeft(tool, "_-"); !isOurs || c.Act == nil {
 		return ""
 	}
 	arguments := Decode(tool, c.Input)
@@ -215,7 +219,7 @@ func Receipt(c call.Call, dir string) string {
 		return ""
 	}
 	if !filepath.IsAbs(arguments.Folder()) {
-		tool += "\x00" + filepath.Clean(dir)
+		tool += "\x00" + workspace.Real(dir)
 	}
 	canonical, _ := json.Marshal(arguments) // they have just been decoded
 	return tool + "\x00" + string(canonical)
