@@ -41,7 +41,7 @@ var (
 // runsWithoutShell reports whether an entry starts the named program with a list of arguments.
 func runsWithoutShell(entry *hujson.Value, program string) bool {
 	path := textOf(find(entry, "command"))
-	return find(entry, "args") != nil && strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".exe") == program
+	return find(entry, "args") != nil && strings.EqualFold(strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".exe"), program)
 }
 
 func isOurHook(entry *hujson.Value) bool {
