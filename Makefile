@@ -5,7 +5,7 @@ LDFLAGS := -s -w -X main.version=$(VERSION)
 TOOLS   := $(CURDIR)/.tools
 LINT    := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 
-.PHONY: build build-headless hook run install uninstall test test-agents fuzz bench lint cross package package-native
+.PHONY: build build-headless hook run install uninstall test test-agents test-package fuzz bench lint cross package package-native
 
 build: hook
 	@packaging/install-deps build
@@ -22,7 +22,7 @@ run: build
 	bin/gatekeeper run
 
 install: build
-	packaging/place bin '$(DESTDIR)$(PREFIX)'
+	DESTDIR='$(DESTDIR)' packaging/place bin '$(DESTDIR)$(PREFIX)'
 	@echo 'Next: $(PREFIX)/bin/gatekeeper install'
 
 uninstall:
@@ -39,6 +39,11 @@ test:
 test-agents:
 	@packaging/install-deps test
 	go test -timeout 40m -count=1 -tags agents -run RealAgent -v ./app/e2e
+
+# Clones the last commit, packages it, and follows each package from install to purge in a scratch home.
+test-package:
+	@packaging/install-deps test
+	go test -timeout 40m -count=1 -tags package -run TestPackage -v ./app/e2e
 
 FUZZTIME ?= 30s
 fuzz:
@@ -67,7 +72,7 @@ $(LINT):
 
 lint: $(LINT)
 	@packaging/install-deps build
-	go vet -tags agents,bench ./...
+	go vet -tags agents,bench,package ./...
 	'$(LINT)' run
 
 # Everything that compiles for macOS and Windows without their C toolchains.

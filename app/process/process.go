@@ -3,6 +3,7 @@ package process
 
 import (
 	"iter"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -32,7 +33,9 @@ func Ancestors(pid int) iter.Seq[Info] {
 	return func(yield func(Info) bool) {
 		info, err := Find(pid)
 		for depth := 0; err == nil && info.Parent > 0 && depth < deepest; depth++ {
-			if info, err = Find(info.Parent); err != nil || !yield(info) {
+			// Windows keeps a dead parent's pid, which a younger process may have taken.
+			child := info
+			if info, err = Find(child.Parent); err != nil || (runtime.GOOS == "windows" && info.Start > child.Start) || !yield(info) {
 				return
 			}
 		}

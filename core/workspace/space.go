@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -76,7 +77,13 @@ func TempFolders() []string {
 }
 
 // Real resolves the links in an absolute path, which need not exist.
-func Real(path string) string { return disk.View{}.Resolve("/", path, true) }
+func Real(path string) string {
+	if filepath.VolumeName(path) == "" {
+		return disk.View{}.Resolve("/", path, true)
+	}
+	resolved, _ := filepath.EvalSymlinks(path) // on Windows; it is empty if the path does not exist
+	return cmp.Or(resolved, filepath.Clean(path))
+}
 
 // IsGateFile reports whether path is, or lies in, one of the gate's own files and folders.
 func (s *Space) IsGateFile(path string) bool {
