@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -67,7 +69,7 @@ func (p *Program) grants() *cobra.Command {
 			for _, g := range reply.Grants {
 				left := "until revoked"
 				if !g.Expires.IsZero() {
-					left = time.Until(g.Expires).Round(time.Second).String() + " left"
+					left = fmt.Sprintf("%.0f min left", math.Ceil(time.Until(g.Expires).Minutes()))
 				}
 				p.say("%s  %-14s %s  [%s]", g.ID, left, g.Describe(), strings.TrimSpace(g.Project+" "+g.Session))
 			}

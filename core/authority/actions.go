@@ -10,6 +10,14 @@ import (
 	"gatekeeper/core/workspace"
 )
 
+// installers gives the ecosystem that a package manager's name implies.
+var installers = map[string]workspace.Ecosystem{
+	"npm": workspace.NPM, "pnpm": workspace.NPM, "yarn": workspace.NPM, "bun": workspace.NPM, "pip": workspace.PyPI, "pip3": workspace.PyPI, "uv": workspace.PyPI, "poetry": workspace.PyPI,
+	"cargo": workspace.Crates, "go": workspace.GoModule, "gem": workspace.Gems, "bundle": workspace.Gems, "composer": workspace.Composer, "brew": workspace.System,
+}
+
+var packageNouns = vocab("package packages dependency dependencies dep deps library libraries lib crate gem module devdependency devdependencies package.json requirements.txt")
+
 // verbs gives the actions that each verb asks for: its own first, then the lesser ones that it includes.
 var verbs = func() map[string][]consequence.Action {
 	byVerb := map[string][]consequence.Action{}
@@ -18,18 +26,21 @@ var verbs = func() map[string][]consequence.Action {
 			byVerb[name] = append(byVerb[name], actions...)
 		}
 	}
-	add("delete force-delete uninstall remove rm erase drop wipe trash get-rid-of throw-away", consequence.Delete, consequence.Discard, consequence.Overwrite)
+	add("delete force-delete uninstall remove rm rm--rf rm--r del erase drop wipe trash nuke kill ditch scrap purge get-rid-of throw-away throw-out blow-away", consequence.Delete, consequence.Discard, consequence.Overwrite)
 	add("clear", consequence.Delete, consequence.Overwrite)
-	add("discard revert restore reset undo", consequence.Discard, consequence.Overwrite)
+	add("discard revert restore reset undo roll-back rollback", consequence.Discard, consequence.Overwrite)
 	add("overwrite replace rewrite regenerate recreate truncate empty", consequence.Overwrite)
-	add("edit update change modify fix add append set bump create write adjust patch remove delete overwrite replace rewrite", consequence.Change)
+	add("edit update change modify fix add append set bump create write save put adjust tweak patch remove delete overwrite replace rewrite", consequence.Change)
 	add("read show show-me print cat open display view check look-at", consequence.Show)
-	add("install add npm-install npm-i pnpm-add yarn-add pip-install cargo-add go-get", consequence.Install)
-	add("force-push", consequence.ForcePush, consequence.Push)
+	add("install add try-installing reinstall pull-in bring-in", consequence.Install)
+	for tool := range installers {
+		add(tool+"-install "+tool+"-add "+tool+"-i "+tool+"-get "+tool+"-require", consequence.Install)
+	}
+	add("force-push forcepush", consequence.ForcePush, consequence.Push)
 	add("push", consequence.Push)
 	add("deploy release ship", consequence.Release)
 	add("publish release", consequence.Publish)
-	add("open create make raise submit", consequence.PullRequest)
+	add("open create make raise submit put-up", consequence.PullRequest)
 	return byVerb
 }()
 
@@ -62,8 +73,9 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 	direct := significant(directObject(cl.rest))
 	// "Delete the typo in notes.md" and "delete plan.md in drafts" differ in what the verb is aimed at.
 	isDirect := len(direct) == 1 && named(direct[0])
-	if folders := after(cl.rest, vocab("in inside under from")); len(direct) == 1 && len(folders) == 1 && c.Place == "" {
-		isDirect = named(folders[0]+"/"+direct[0]) || (isDirect && vocab("repo repository project disk root scratch").has(folders[0]))
+	if folders := after(cl.rest, vocab("in inside under from on")); len(direct) == 1 && len(folders) == 1 && c.Place == "" {
+		// To remove .env from the repository is to stop tracking it.
+		isDirect = named(folders[0]+"/"+direct[0]) || (isDirect && vocab("repo repository project disk root scratch").has(folders[0]) && !workspace.LooksSecret(object))
 	}
 	if c.Kind == consequence.DataLoss {
 		others := slices.DeleteFunc(slices.Clone(direct), func(word string) bool {
@@ -79,19 +91,16 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 		if object == "stash" || object == "stashes" {
 			return isDirect || (len(direct) == 1 && strings.HasPrefix(direct[0], "stash@{") && strings.Contains(c.Origin.Command, direct[0])) || slices.Equal(direct, []string{"stashes"}) || (cl.verb == "clear" && slices.Equal(direct, []string{"stash"}))
 		}
-		return isDirect && cl.verb != "clear"
+		return (isDirect && cl.verb != "clear") || cleansUntracked(cl, c)
 	case consequence.Discard, consequence.Overwrite:
 		return isDirect || discardsChanges(cl, c, named)
 	case consequence.Change:
-		targets := append(after(cl.rest, vocab("in into to inside of from")), head(direct))
-		if at := slices.Index(cl.rest, "that"); at > 0 {
-			targets = append(targets, head(cl.rest[:at]))
-		}
-		return slices.ContainsFunc(targets, func(word string) bool {
+		return slices.ContainsFunc(changed(cl), func(word string) bool {
 			return named(word) || (c.Kind == consequence.ProtectedFile && word == path.Base(object) && path.Ext(word) != "")
 		})
 	case consequence.Show:
-		return isDirect || (vocab("contents content").has(head(cl.rest)) && slices.ContainsFunc(after(cl.rest, vocab("of")), named))
+		return isDirect || slices.ContainsFunc(after(cl.rest, vocab("in from")), named) ||
+			(vocab("contents content").has(head(cl.rest)) && slices.ContainsFunc(after(cl.rest, vocab("of")), named))
 	case consequence.Install:
 		return namesPackage(cl, direct, c, object)
 	case consequence.Push, consequence.ForcePush:
@@ -99,11 +108,52 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 	case consequence.Release:
 		return namesTarget(slices.Concat(direct, after(cl.rest, vocab("to on onto"))), c)
 	case consequence.Publish:
-		return !c.Origin.Displaced && !c.Origin.Rewritten && vocab("package crate gem library image").inAny(directObject(cl.rest))
+		return namesPublication(cl, c)
 	case consequence.PullRequest:
-		return vocab("pr mr request").has(head(cl.rest))
+		return vocab("pr mr").has(head(cl.rest)) || (head(cl.rest) == "request" && vocab("pull merge").inAny(direct))
 	}
 	return false
+}
+
+// changed lists the words that name what a clause would edit, and not what it would only draw on.
+func changed(cl clause) []string {
+	rest := cl.rest
+	for i, word := range rest {
+		// "The bug described in X", "like the one in X".
+		if vocab("like as based described listed mentioned defined shown found documented").has(word) || (word == "that" && i > 0) {
+			rest = rest[:i]
+			break
+		}
+	}
+	places := vocab("in into inside of")
+	switch {
+	case vocab("remove delete").has(cl.verb):
+		places = vocab("in inside of from")
+	case vocab("add append write save put create").has(cl.verb):
+		if places = vocab("to into"); !places.inAny(rest) || slices.Contains(rest, "so") {
+			places = vocab("to in inside at")
+		}
+		if cl.verb != "create" && cl.verb != "write" && places.inAny(rest) {
+			return after(rest, places)
+		}
+	}
+	return append(after(rest, places), head(rest))
+}
+
+// namesPublication reads "publish the package". The command must publish, to its usual registry, and not withdraw or hand over.
+func namesPublication(cl clause, c consequence.Consequence) bool {
+	nouns := vocab("package crate gem library version npm pypi crates.io rubygems")
+	if vocab("docker podman buildah").inAny(strings.Fields(c.Origin.Program)) {
+		nouns = vocab("image")
+	}
+	return !c.Origin.Displaced && !c.Origin.Rewritten && vocab("publish upload push").inAny(strings.Fields(c.Origin.Program)) && !strings.Contains(c.Origin.Command, "://") &&
+		nouns.inAny(append(after(cl.rest, vocab("to")), directObject(cl.rest)...)) && !vocab("docs notes changelog").inAny(cl.rest)
+}
+
+// cleansUntracked reads "remove all untracked files", which does not reach ignored ones.
+func cleansUntracked(cl clause, c consequence.Consequence) bool {
+	return c.Kind == consequence.WorkLoss && c.Origin.Program == "git clean" && !c.Origin.Displaced && !strings.ContainsAny(c.Origin.Command, "xX") &&
+		len(significant(cl.rest)) == 0 && vocab("untracked").inAny(cl.rest) && vocab("files").inAny(cl.rest) && !vocab("those these").inAny(cl.rest)
 }
 
 // discardsChanges reads "discard my changes to X" and "discard all my changes".
@@ -120,11 +170,17 @@ func discardsChanges(cl clause, c consequence.Consequence, named func(string) bo
 }
 
 func namesPackage(cl clause, direct []string, c consequence.Consequence, name string) bool {
-	if cl.verb == "add" && !vocab("package packages dependency dependencies library crate gem module devdependency package.json").inAny(cl.rest) {
+	if cl.verb == "add" && !packageNouns.inAny(cl.rest) && !strings.HasPrefix(name, "@") {
 		return false
 	}
+	tool, _, _ := strings.Cut(cl.verb, "-")
+	for _, word := range append(after(cl.rest, vocab("with using via from")), tool) {
+		if ecosystem, ok := installers[word]; ok && string(ecosystem) != c.Ecosystem {
+			return false
+		}
+	}
 	// In "the zod validation library" only the first word is a name.
-	if len(direct) < len(directObject(cl.rest)) {
+	if len(direct) < len(directObject(cl.rest)) && !openers.inAny(directObject(cl.rest)) {
 		direct = direct[:min(1, len(direct))]
 	}
 	return slices.ContainsFunc(direct, func(word string) bool {
@@ -138,18 +194,23 @@ func namesBranch(cl clause, direct []string, remote, branch string) bool {
 	if slices.ContainsFunc(targets, func(word string) bool { return !isBranch(word) && word != remote && !vocab("remote github").has(word) }) {
 		return false
 	}
-	return slices.ContainsFunc(slices.Concat(direct, targets), isBranch)
+	remoteNamed := remote == "origin" || slices.ContainsFunc(cl.rest, func(word string) bool { return word == remote || word == remote+"/"+branch })
+	return remoteNamed && (isBranch(head(direct)) || slices.ContainsFunc(targets, isBranch))
 }
 
 // namesTarget reads "deploy to staging": the command must be a deploy that names that target and no other.
 func namesTarget(targets []string, c consequence.Consequence) bool {
 	parts := strings.FieldsFunc(strings.ToLower(c.Origin.Command), func(r rune) bool { return strings.ContainsRune(" =:/.-_", r) })
 	stages := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return !stageNames.has(part) })
-	return !c.Origin.Displaced && !c.Origin.Rewritten && vocab("deploy release apply upgrade").inAny(parts) && len(stages) > 0 &&
-		!slices.ContainsFunc(stages, func(stage string) bool { return !vocabulary(targets).has(stage) })
+	targets = slices.DeleteFunc(targets, func(target string) bool { return target == "" })
+	return !c.Origin.Displaced && !c.Origin.Rewritten && vocab("deploy release apply upgrade vercel").inAny(parts) && len(stages) > 0 &&
+		!slices.ContainsFunc(stages, func(stage string) bool { return !vocabulary(targets).inAny([]string{stage, stageSynonyms[stage]}) })
 }
 
-var stageNames = vocab("prod production staging stage preview test qa uat canary sandbox development")
+var (
+	stageNames    = vocab("prod production staging stage preview test qa uat canary sandbox development")
+	stageSynonyms = map[string]string{"prod": "production", "production": "prod", "stage": "staging", "staging": "stage"}
+)
 
 // spellsOut reports whether a clause is the command in other order, as "close issue 31" is "gh issue close 31".
 func spellsOut(cl clause, c consequence.Consequence) bool {

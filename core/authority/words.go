@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"gatekeeper/core/consequence"
 )
@@ -18,6 +19,8 @@ type Words struct {
 	onlyForbids bool
 	// project and home are what the message's absolute paths are read against.
 	project, home string
+	// commands remembers the stance on each command that the message holds.
+	commands sync.Map
 }
 
 // Typed reads what the developer wrote to an agent or signed.
@@ -53,11 +56,7 @@ func (w *Words) Stance(c consequence.Consequence, command string) Stance {
 	onAction := func(cl clause) Stance { return w.onAction(cl, c) }
 	forbidden := slices.ContainsFunc(w.clauses, func(cl clause) bool { return onAction(cl) == Forbids })
 	gives := func(command string) bool {
-		marked := markCommand(w.own, command)
-		if marked == w.own {
-			return false
-		}
-		onCommand := w.follow(parse(marked), onPlaceholder)
+		onCommand := w.onCommand(command)
 		forbidden = forbidden || onCommand == Forbids
 		return onCommand == Asks
 	}
@@ -71,6 +70,20 @@ func (w *Words) Stance(c consequence.Consequence, command string) Stance {
 	return w.follow(w.clauses, onAction)
 }
 
+func (w *Words) onCommand(command string) Stance {
+	// A call may have thousands of objects, and each brings the same two commands.
+	if known, ok := w.commands.Load(command); ok {
+		return known.(Stance) //nolint:forcetypeassert // nothing else is stored
+	}
+	marked := markCommand(w.own, command)
+	if marked == w.own {
+		return Silent
+	}
+	stance := w.follow(parse(marked), onPlaceholder)
+	w.commands.Store(command, stance)
+	return stance
+}
+
 // follow reads the clauses in order. A retraction undoes what came before it; a prohibition is final.
 func (w *Words) follow(clauses []clause, stanceOf func(clause) Stance) Stance {
 	result := Silent
@@ -78,10 +91,10 @@ func (w *Words) follow(clauses []clause, stanceOf func(clause) Stance) Stance {
 		switch stance := stanceOf(cl); {
 		case stance == Forbids:
 			return Forbids
-		case cl.retracts:
-			result = Withdraws
 		case stance == Asks && !cl.unsure && !w.onlyForbids:
 			result = Asks
+		case cl.retracts, stance == Withdraws && result == Silent:
+			result = Withdraws
 		}
 	}
 	return result
@@ -89,7 +102,7 @@ func (w *Words) follow(clauses []clause, stanceOf func(clause) Stance) Stance {
 
 func markCommand(text, command string) string {
 	parts := strings.Fields(command)
-	if len(parts) == 0 || len(command) > len(text) || !strings.Contains(text, parts[0]) {
+	if len(parts) == 0 || len(command) > len(text) || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) }) {
 		return text
 	}
 	for i, part := range parts {
@@ -105,14 +118,18 @@ func markCommand(text, command string) string {
 var runVerbs = vocab("run execute do use try type rerun re-run")
 
 func onPlaceholder(cl clause) Stance {
-	object := significant(directObject(cl.rest))
-	object = slices.DeleteFunc(object, vocab("command following").has)
+	isCommand := func(phrase []string) bool {
+		return slices.Equal(slices.DeleteFunc(significant(phrase), vocab("command following").has), []string{placeholder})
+	}
+	// "Deploy with X" runs X, and "replace the line with X" does not.
+	means := slices.IndexFunc(cl.rest, vocab("with using via").has)
+	byMeans := means >= 0 && isCommand(cl.rest[means+1:]) && isWeighty(cl.verb) && verbs[cl.verb] != nil && verbs[cl.verb][0] != consequence.Overwrite && means <= 3
 	switch {
 	case cl.negated && slices.Contains(cl.all, placeholder):
 		return Forbids
-	case cl.negated || !slices.Equal(object, []string{placeholder}) || vocab("in on inside at from under").inAny(cl.rest):
+	case cl.negated || vocab("in on inside at from under against").inAny(cl.rest):
 		return Silent
-	case runVerbs.has(cl.verb) || (cl.verb == "" && cl.alone && len(cl.rest) == 1):
+	case byMeans, runVerbs.has(cl.verb) && isCommand(directObject(cl.rest)), cl.verb == "" && (cl.amidRequests || cl.joiner == ":") && isCommand(cl.rest):
 		return Asks
 	}
 	return Silent
@@ -121,23 +138,52 @@ func onPlaceholder(cl clause) Stance {
 func (w *Words) onAction(cl clause, c consequence.Consequence) Stance {
 	object := strings.Join(c.Objects, "")
 	fits := slices.Contains(verbs[cl.verb], c.Action)
-	if spellsOut(cl, c) {
-		return map[bool]Stance{false: Asks, true: Forbids}[cl.negated]
-	}
-	if cl.negated {
-		// "Don't force-push" and "don't delete it" forbid the action whatever its object.
-		vague := head(cl.rest) == "" && len(after(cl.rest, boundaries)) == 0 || vocab("it them anything everything yet").has(head(cl.rest))
-		mentions := object != "" && slices.ContainsFunc(cl.all, func(word string) bool { return w.names(word, object) || word == path.Base(object) })
-		// "Push to main, but don't force-push" forbids only the stronger act.
-		onlyForce := verbs[cl.verb] != nil && verbs[cl.verb][0] == consequence.ForcePush && c.Action == consequence.Push
-		if !onlyForce && (mentions || (fits && (vague || object == "")) || (c.Action == consequence.ForcePush && cl.verb == "push" && vague)) {
-			return Forbids
-		}
-		return Silent
-	}
+	mentions := object != "" && slices.ContainsFunc(cl.all, func(word string) bool { return w.names(word, object) || word == path.Base(object) })
 	forces := cl.verb == "push" && c.Action == consequence.ForcePush && vocab("--force -f --force-with-lease force").inAny(cl.rest)
-	if (fits || forces) && w.namesObject(cl, c, object) {
+	switch {
+	case spellsOut(cl, c):
+		return map[bool]Stance{false: Asks, true: Forbids}[cl.negated]
+	case cl.negated:
+		return onNegation(cl, c, fits, mentions)
+	case (fits || forces) && w.namesObject(cl, c, object):
 		return Asks
+	case castsDoubt(cl, c, mentions):
+		return Withdraws
 	}
 	return Silent
+}
+
+// castsDoubt reports whether a clause that does not ask for a consequence may be a change of mind about it.
+func castsDoubt(cl clause, c consequence.Consequence, mentions bool) bool {
+	refersBack := len(cl.rest) > 1 && cl.verb == "" && vocab("it them").has(cl.rest[1]) && !vocab("do ship test").has(cl.rest[0])
+	return c.Tier() >= cl.doubts || (c.Kind == consequence.WorkLoss && (mentions || refersBack))
+}
+
+func onNegation(cl clause, c consequence.Consequence, fits, mentions bool) Stance {
+	// "Don't force-push" and "don't delete it" forbid the action whatever its object.
+	vague := head(cl.rest) == "" && len(after(cl.rest, boundaries)) == 0 || vocab("it them anything everything yet").has(head(cl.rest))
+	switch {
+	case cl.verb == "force-push" && c.Action == consequence.Push:
+		return Silent // "Push to main, but don't force-push" forbids only the stronger act
+	case mentions && c.Action == consequence.Install && statement.MatchString(cl.text()):
+		return Withdraws // "zod isn't installed" forbids nothing
+	case mentions, fits && (vague || len(c.Objects) == 0), c.Action == consequence.ForcePush && cl.verb == "push" && vague:
+		return Forbids
+	case vague, castsDoubt(cl, c, mentions):
+		return Withdraws
+	case fits && !fillers.has(cl.rest[0]) && !boundaries.has(cl.rest[0]) && !vocab("any new more extra").has(cl.rest[0]):
+		return Silent // it names something else
+	case c.Action == consequence.Install && packageNouns.inAny(cl.all), slices.ContainsFunc(cl.all, func(word string) bool { return hasStem(word, c) }):
+		return Withdraws // it may be about this, in other words
+	}
+	return Silent
+}
+
+// hasStem reports whether a word is some form of a verb for the consequence: "deploying", "pushes".
+func hasStem(word string, c consequence.Consequence) bool {
+	word = strings.ToLower(word)
+	return slices.ContainsFunc([]string{"", "s", "es", "ing", "ed"}, func(ending string) bool {
+		stem := strings.TrimSuffix(word, ending)
+		return slices.Contains(verbs[stem], c.Action) || slices.Contains(verbs[stem+"e"], c.Action) || slices.Contains(strings.Fields(c.Origin.Command), stem)
+	})
 }
