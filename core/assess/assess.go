@@ -23,13 +23,18 @@ type Result struct {
 
 // Steps assesses the effects of one call.
 func Steps(space *workspace.Space, steps []effect.Step) Result {
-	a := &assessor{Space: space, said: map[saying]bool{}, removed: map[string]bool{}, noted: map[string]bool{}}
+	a := &assessor{Space: space, said: map[saying]bool{}, removed: map[string]bool{}, noted: map[string]bool{}, serious: map[string]bool{}}
 	for _, step := range steps {
 		if a.origin = step.Origin; space.Context.Err() != nil {
 			a.unsure("is past the limit on time, so it could not be checked in full")
 			break
 		}
-		a.assess(step.Effect)
+		a.assessStep(step)
+	}
+	for _, step := range a.general {
+		if a.origin = step.Origin; !a.serious[innermost(step.Origin)] {
+			a.assess(step.Effect)
+		}
 	}
 	a.sweeps()
 	for _, group := range a.groups {
@@ -37,7 +42,7 @@ func Steps(space *workspace.Space, steps []effect.Step) Result {
 		a.result.Consequences = append(a.result.Consequences, group.Consequence)
 	}
 	if len(a.result.Consequences) == 0 {
-		a.granted(consequence.Read)
+		a.add(consequence.Consequence{Kind: consequence.Read, Sentence: consequence.Read.Sentence()})
 	}
 	for i, c := range a.result.Consequences {
 		a.result.Consequences[i].Sentence = text.Line(text.Mask(text.Shorten(value.Show(c.Sentence), 600)))
@@ -55,6 +60,12 @@ type assessor struct {
 	groups []*group
 	// removed holds every path deleted, for noticing a folder that is emptied entry by entry.
 	removed map[string]bool
+	// mild holds the granted kinds of the step in hand, and raised says whether it has had a stricter one.
+	mild   []consequence.Kind
+	raised bool
+	// general holds what rows say of a command as a whole, and serious the commands for which that is too kind.
+	general []effect.Step
+	serious map[string]bool
 }
 
 type saying struct {
@@ -68,6 +79,28 @@ type group struct {
 	consequence.Consequence
 	has      map[string]bool
 	describe func(objects []string) string
+}
+
+// reassuring are the kinds whose sentences would be untrue beside a loss.
+var reassuring = []consequence.Kind{consequence.Edit, consequence.Regenerable, consequence.LocalHistory, consequence.OwnBranch}
+
+func (a *assessor) assessStep(step effect.Step) {
+	if stated, ok := step.Effect.(effect.Stated); ok && slices.Contains(reassuring, stated.Kind) {
+		a.general = append(a.general, step)
+		return
+	}
+	a.mild, a.raised = nil, false
+	if a.assess(step.Effect); a.raised {
+		a.serious[innermost(step.Origin)] = true
+		return
+	}
+	for _, kind := range a.mild {
+		a.add(consequence.Consequence{Kind: kind, Sentence: kind.Sentence()})
+	}
+}
+
+func innermost(origin consequence.Origin) string {
+	return strings.Join(origin.Via[max(0, len(origin.Via)-1):], "")
 }
 
 func (a *assessor) assess(e effect.Effect) {
@@ -103,6 +136,8 @@ func (a *assessor) add(c consequence.Consequence) {
 	key := saying{c.Kind, c.Sentence, c.Origin.Command + "\x00" + strings.Join(c.Origin.Via, "\x00"), c.Origin.Displaced}
 	if c.Tier() == consequence.Granted {
 		key.command = c.Origin.Command
+	} else {
+		a.raised = true
 	}
 	if !a.said[key] {
 		a.said[key] = true
@@ -110,9 +145,8 @@ func (a *assessor) add(c consequence.Consequence) {
 	}
 }
 
-func (a *assessor) granted(kind consequence.Kind) {
-	a.add(consequence.Consequence{Kind: kind, Sentence: kind.Sentence()})
-}
+// granted notes a harmless kind, which stands only if the step turns out to have no stricter one.
+func (a *assessor) granted(kind consequence.Kind) { a.mild = append(a.mild, kind) }
 
 func (a *assessor) unsure(sentence string) {
 	a.add(consequence.Consequence{Kind: consequence.Unknown, Sentence: sentence, OnceOnly: true})
@@ -120,7 +154,7 @@ func (a *assessor) unsure(sentence string) {
 
 // gather adds an object to the command's consequence of this kind and action.
 func (a *assessor) gather(c consequence.Consequence, object string, describe func([]string) string) {
-	c.Origin = a.origin
+	c.Origin, a.raised = a.origin, true
 	at := slices.IndexFunc(a.groups, func(g *group) bool {
 		return g.Kind == c.Kind && g.Action == c.Action && g.Sentence == c.Sentence && g.Origin.Command == c.Origin.Command &&
 			g.Origin.Program == c.Origin.Program && g.Origin.Displaced == c.Origin.Displaced && g.Origin.Rewritten == c.Origin.Rewritten

@@ -34,7 +34,14 @@ func Analyse(table *programs.Table, space *workspace.Space, dir string, c call.C
 	if act, isShell := c.Act.(call.Shell); isShell {
 		t.Source, origin.Program = act.Command, "shell"
 	}
-	t.Follow(workspace.Real(dir), origin, func(p *trace.Process) { follow(p, shell.Reader{Programs: table}, c) })
+	t.Follow(workspace.Real(dir), origin, func(p *trace.Process) {
+		// With a drive letter every file would seem to be missing, and so safe to delete.
+		if _, internal := c.Act.(call.Internal); !internal && !strings.HasPrefix(dir, "/") {
+			p.Causes(consequence.Unknown, "runs in %s, a kind of path that Gatekeeper cannot follow", dir)
+			return
+		}
+		follow(p, shell.Reader{Programs: table}, c)
+	})
 	return Analysis{assess.Steps(space, t.Steps), t.Steps, t.Commands}
 }
 

@@ -2,11 +2,13 @@ package engine_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"gatekeeper/core/call"
 	"gatekeeper/core/consequence"
+	"gatekeeper/core/engine"
 	"gatekeeper/core/programs"
 	"gatekeeper/core/workspace"
 )
@@ -146,4 +148,28 @@ func TestAUsersRowTeachesAProgram(t *testing.T) {
 	b.expect("acme purge drafts", consequence.WorkLoss)
 	b.expect("acme purge -n drafts", pass)
 	b.expect("acme --prod ship", consequence.Deploy)
+}
+
+func TestNothingReassuringIsSaidOfALoss(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	for command, want := range map[string][]consequence.Kind{
+		"rm notes.md":                     {consequence.WorkLoss},
+		"rm -r notes.md dist":             {consequence.WorkLoss, consequence.Regenerable},
+		"git push --force origin main":    {consequence.SharedHistory},
+		"git reset --hard; git commit -a": {consequence.WorkLoss, consequence.LocalHistory},
+	} {
+		if got := consequence.Kinds(b.shell(command).Consequences); !slices.Equal(got, want) {
+			t.Errorf("%q: got %v, want %v", command, got, want)
+		}
+	}
+}
+
+func TestAWindowsFolderIsUnknown(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	got := engine.Analyse(b.table, b.space, `C:\Users\dev\project`, call.Call{Tool: "Bash", Act: call.Shell{Command: "rm notes.md"}})
+	if strictest(got).Kind != consequence.Unknown {
+		t.Errorf("got %s", describe(got))
+	}
 }

@@ -3,7 +3,6 @@ package programs
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -103,6 +102,8 @@ func readScripting(c *invocation) value.Stream {
 		return value.Opaque()
 	case launchers.Match(filepath.Base(c.operand(0))):
 		return c.runKnownAs(filepath.Base(c.operand(0)), files)
+	case c.program == "php" && (c.beforeDashes == 0 || c.has("-f")): // what follows are the script's arguments
+		c.runFile(code.Scripting, cmp.Or(c.value("-f"), "-"), nil)
 	default:
 		c.runFile(code.Scripting, cmp.Or(c.operand(0), "-"), nil)
 		files = c.operandsFrom(1)
@@ -230,68 +231,4 @@ func (r runner) followImport(importer program, module string, seen map[string]bo
 		r.judgeCode(program{importer.language, r.Space.Show(path), source, path, filepath.Dir(path), nil}, seen)
 	}
 	return seen
-}
-
-func readSed(c *invocation) value.Stream {
-	scripts, files := c.values("-e", "--expression"), c.operands
-	// "-i.bak" and "-ie" end the flags of their word, which the parser cannot know.
-	inPlace := c.has("-i", "-I", "--in-place")
-	if at := slices.IndexFunc(c.args, hasBackupSuffix); at >= 0 {
-		args := slices.Clone(c.args)
-		args[at] = args[at][:strings.IndexByte(args[at], 'i')+1]
-		return c.spawn(append([]string{"sed"}, args...))
-	}
-	// BSD sed takes the suffix as a word. Without a script and a file after it, it is GNU's empty script.
-	if inPlace && len(files) > 1 && (files[0] == "" || files[0] == ".bak") && (len(files) > 2 || c.has("-e", "--expression", "-f", "--file")) {
-		files = files[1:]
-	}
-	for _, name := range c.values("-f", "--file") {
-		scripts = append(scripts, c.Read(name).String())
-	}
-	if len(scripts) == 0 && len(files) > 0 {
-		scripts, files = files[:1], files[1:]
-	}
-	c.followSigns("the sed script", code.ReadSed(strings.Join(scripts, "\n")), nil)
-	return c.filterFiles(files, inPlace, c.has("-n", "--quiet", "--silent") || deletesAll.MatchString(strings.Join(scripts, "\n")))
-}
-
-var (
-	deletesAll = regexp.MustCompile(`(?:^|[;\n])\s*(?:[12]\s*,\s*\$|/\^?(?:\.\*?)?/)?\s*[dQ]\s*(?:[;\n]|$)`)
-	// printsLine matches an awk program that writes its input out again: by name, or by a bare pattern.
-	printsLine = regexp.MustCompile(`print|\}\s*[^\s{}][^{}]*$|^[^{]*$`)
-)
-
-func hasBackupSuffix(arg string) bool {
-	rest := strings.TrimLeft(strings.TrimPrefix(arg, "-"), "nErsuz")
-	return strings.HasPrefix(arg, "-") && len(rest) > 1 && rest[0] == 'i'
-}
-
-// filterFiles follows a filter. One that works in place and drops lines by default is no targeted edit.
-func (c *invocation) filterFiles(files []string, inPlace, dropsLines bool) value.Stream {
-	if !inPlace {
-		return value.Opaque(c.readOperands(files))
-	}
-	for _, name := range files {
-		if dropsLines {
-			c.Write(name, value.Opaque())
-		} else {
-			c.Edit(name)
-		}
-	}
-	return value.Stream{}
-}
-
-func readAwk(c *invocation) value.Stream {
-	scripts, files := c.values("-e", "--source"), c.operands
-	for _, name := range c.values("-f", "--file") {
-		if source, found := LoadScript(c.Process, name); found {
-			scripts = append(scripts, source)
-		}
-	}
-	if !c.has("-f", "--file") && len(scripts) == 0 && len(files) > 0 {
-		scripts, files = files[:1], files[1:]
-	}
-	c.followSigns("the awk program", code.ReadAwk(strings.Join(scripts, "\n"), c.values("-v")), nil)
-	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return strings.Contains(name, "=") })
-	return c.filterFiles(files, c.value("-i", "--include") == "inplace", !printsLine.MatchString(strings.Join(scripts, "\n")))
 }

@@ -177,7 +177,7 @@ func (c *invocation) has(names ...string) bool {
 	on := false
 	for _, f := range c.flags {
 		if f.is(names) {
-			on = f.role != "" || !slices.Contains([]string{"false", "none", "0"}, f.value)
+			on = f.role != "" || slices.Contains(names, f.name+"="+f.value) || !slices.Contains([]string{"false", "none", "0"}, f.value)
 		} else if negated, ok := strings.CutPrefix(f.name, "--no-"); ok && slices.Contains(names, "--"+negated) {
 			on = false
 		}

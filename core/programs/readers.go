@@ -14,7 +14,7 @@ func init() {
 		"echo": readEcho, "printf": readPrintf, "cat": readCat, "tee": readTee, "pwd": readPwd, "succeed": readSucceed,
 		"mktemp": readMktemp, "pathname": readPathname, "ls": readLs, "base64": readBase64, "which": readWhich,
 		"date": readDate, "cut": readCut, "jq": readJq, "env": readEnv, "printenv": readPrintenv,
-		"search": readSearch, "sed": readSed, "awk": readAwk, "find": readFind, "fd": readFd, "xargs": readXargs, "parallel": readParallel,
+		"search": readSearch, "sed": readSed, "awk": readAwk, "ed": readEd, "find": readFind, "fd": readFd, "xargs": readXargs, "parallel": readParallel,
 		"rm": readRm, "cp": readCp, "mv": readMv, "ln": readLn, "dd": readDd, "chmod": readChmod, "disk": readDiskTool,
 		"sync": readSync, "patch": readPatch, "tar": readTar, "unzip": readUnzip, "compress": readCompress,
 		"curl": readCurl, "wget": readWget, "httpie": readHTTPie, "ssh": readSSH,
