@@ -101,9 +101,9 @@ func asOwnFile(editor jsonEditor) ownFile {
 
 func claudeTargets(s Setup, dir string) []target {
 	const events = "PreToolUse PermissionRequest PostToolUse PostToolUseFailure UserPromptSubmit SessionStart SessionEnd Stop"
-	return []target{{filepath.Join(dir, "settings.json"), register(hooksKey, events, func(e event) json.RawMessage {
+	return []target{{filepath.Join(dir, "settings.json"), markedJSON{register(hooksKey, events, func(e event) json.RawMessage {
 		return grouped(Entry{Type: "command", Command: s.Hook, Args: s.hookArgs("claude", e.startsSession), Timeout: e.timeout, OnFailure: e.ifGating("block")})
-	})}}
+	})}}}
 }
 
 func codexTargets(s Setup, dir string) []target {

@@ -43,7 +43,11 @@ type Change struct {
 	backUp bool
 }
 
-const backupSuffix = ".gatekeeper-backup"
+const (
+	backupSuffix = ".gatekeeper-backup"
+	// padding is what installing may add or drop at a file's ends.
+	padding = "\uFEFF\r\n"
+)
 
 var byteOrderMark = []byte("\uFEFF")
 
@@ -71,6 +75,15 @@ func (t target) edit(apply func([]byte) ([]byte, error), saved []byte) ([]byte, 
 	return edited, nil
 }
 
+// readable drops a byte-order mark where it could make the agent ignore the file, as it does Codex.
+func (t target) readable(saved []byte) []byte {
+	switch t.editor.(type) {
+	case jsonEditor, ownFile:
+		return bytes.TrimPrefix(saved, byteOrderMark)
+	}
+	return saved
+}
+
 func (t target) planInstall() (Change, error) {
 	before, err := read(t.path)
 	if err != nil {
@@ -78,7 +91,7 @@ func (t target) planInstall() (Change, error) {
 	}
 	after, err := t.edit(t.add, before)
 	without, _ := t.edit(t.remove, before) // it fails only where adding does
-	return Change{t.path, before, after, before != nil && bytes.Equal(without, before)}, err
+	return Change{t.path, before, t.readable(after), before != nil && bytes.Equal(without, before)}, err
 }
 
 // planUninstall gives back the original bytes if our entries are all that has changed since.
@@ -95,7 +108,7 @@ func (t target) planUninstall() (Change, error) {
 	backup, _ := read(t.path + backupSuffix) // without one, the entries are simply taken out
 	for _, original := range [][]byte{backup, nil} {
 		installed, _ := t.edit(t.add, original)
-		if stripped, err := t.edit(t.remove, installed); err == nil && bytes.Equal(bytes.TrimSpace(stripped), bytes.TrimSpace(after)) {
+		if stripped, err := t.edit(t.remove, installed); err == nil && bytes.Equal(bytes.Trim(stripped, padding), bytes.Trim(after, padding)) {
 			return Change{Path: t.path, Before: before, After: original}, nil
 		}
 	}

@@ -12,9 +12,11 @@ import (
 
 // hookFile returns the text of the file that holds the agent's hooks. An unreadable one registers nothing.
 func (a Agent) hookFile(p places.Places) []byte {
-	saved, _ := read(a.targets(Setup{Places: p}, a.Dir(p))[0].path)
+	saved, _ := read(a.hookTarget(p).path)
 	return saved
 }
+
+func (a Agent) hookTarget(p places.Places) target { return a.targets(Setup{Places: p}, a.Dir(p))[0] }
 
 // gatingEntry finds our entry for the event that comes before a tool runs.
 func gatingEntry(saved []byte) *hujson.Value {
@@ -44,6 +46,9 @@ func (a Agent) Registered(p places.Places) (entry Entry, found bool) {
 // callsHook reports whether our entry is there, switched on and trusted.
 func (a Agent) callsHook(p places.Places) bool {
 	saved := a.hookFile(p)
+	if len(a.hookTarget(p).readable(saved)) != len(saved) {
+		return false
+	}
 	var state struct {
 		Disabled bool
 		Enabled  *bool

@@ -67,6 +67,9 @@ func TestInstallAndUninstallSettingsAsPeopleSaveThem(t *testing.T) {
 					if !onlyAdds(strings.Trim(before, "\uFEFF{ }\n"), after) {
 						h.t.Errorf("%s lost some of its text:\n%s", name, after)
 					}
+					if way == "byte-order mark" && after != before && strings.HasPrefix(after, "\uFEFF") != (agent == "claude" || filepath.Ext(name) != ".json") {
+						h.t.Errorf("%s should keep its mark only if the agent reads past it", name)
+					}
 					if way == "CRLF" && strings.Count(after, "\n") != strings.Count(after, "\r\n") {
 						h.t.Errorf("%s has mixed line ends: %q", name, after)
 					}
@@ -383,6 +386,7 @@ func TestVanishedHooks(t *testing.T) {
 		{"claude", ".claude/settings.json", `{`, `{"permissions": {"allow": "Bash"},`},
 		{"claude", ".claude/settings.json", `{`, `{,`},
 		{"codex", ".codex/hooks.json", `"PreToolUse": [`, `"PreToolUse": [{"hooks": []},`},
+		{"codex", ".codex/hooks.json", "{", "\uFEFF{"},
 		{"codex", ".codex/config.toml", "[features]", "[features]\nhooks = false"},
 		{"bob", ".bob/settings/settings.json", `"type"`, `"disabled": true, "type"`},
 		{"zcode", ".zcode/cli/config.json", `"type"`, `"enabled": false, "type"`},

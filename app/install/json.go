@@ -16,6 +16,9 @@ import (
 // jsonEditor places values in a JSON file without disturbing the rest of its text.
 type jsonEditor []placement
 
+// markedJSON is for an agent that is known to read past a byte-order mark.
+type markedJSON struct{ jsonEditor }
+
 // placement is a value and where it goes.
 type placement struct {
 	path  []string
