@@ -43,7 +43,9 @@ func (p *Program) Main(ctx context.Context, args []string) int {
 	root.Example = "  gatekeeper install               guard every agent found, and start the app\n" +
 		"  gatekeeper explain 'git clean -fd'\n  gatekeeper log --last 20"
 	root.Args = nil // lets cobra suggest the command that was meant
+	var understood bool
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
+		understood = true
 		if p.places, err = places.Find(); command.Hidden {
 			return nil // started with no environment
 		}
@@ -65,7 +67,10 @@ func (p *Program) Main(ctx context.Context, args []string) int {
 	root.SetArgs(args)
 	root.SetOut(p.Out)
 	root.SetErr(p.Err)
-	if err := root.ExecuteContext(ctx); err != nil {
+	if command, err := root.ExecuteContextC(ctx); err != nil {
+		if !understood {
+			err = fmt.Errorf("%s\n`%s --help` shows how to use it", strings.TrimSpace(err.Error()), command.CommandPath())
+		}
 		if !errors.Is(err, errReported) {
 			_, _ = fmt.Fprintln(p.Err, "gatekeeper:", text.Block(strings.TrimSpace(err.Error())))
 		}

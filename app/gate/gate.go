@@ -32,7 +32,6 @@ import (
 	"gatekeeper/core/text"
 	"gatekeeper/core/validate"
 	"gatekeeper/core/verdict"
-	"gatekeeper/core/wire"
 	"gatekeeper/core/workspace"
 )
 
@@ -134,21 +133,9 @@ type Reply struct {
 	Output, Reason string
 }
 
-var errTooIntricate = fmt.Errorf("the hook's input is past the limit of %d levels of nesting or %d values", wire.MaxDepth, wire.MaxValues)
-
 // Handle answers one event from the hook entry of the named agent. It returns early, refusing, if ctx ends.
 func (g *Gate) Handle(ctx context.Context, caller Caller, entry string, payload []byte) Reply {
-	outline := wire.Skim(payload)
-	if outline.TooIntricate() {
-		payload = nil // the reply still needs the agent's adapter
-	}
-	adapter, event, err := agent.Parse(entry, payload)
-	if outline.TooIntricate() {
-		err = errTooIntricate
-	}
-	if err != nil && outline.RunsNoTool() {
-		event.Kind = call.Other
-	}
+	adapter, event, err := parseWithinLimits(entry, payload)
 	answer := g.answer(ctx, caller, entry, event, err)
 	return Reply{Passes: answer.Refusal == "", Output: adapter.Reply(event, answer), Reason: answer.Refusal}
 }

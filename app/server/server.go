@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"runtime/debug"
 	"strings"
@@ -104,9 +103,25 @@ func (s *Server) serve(ctx context.Context, p *peer) {
 		s.answerCommand(ctx, p, frame.Body)
 		return
 	}
-	// A request that waits for a human must not keep others of its size out.
-	defer time.AfterFunc(stall, leave).Stop()
+	if incoming.Size > wire.SmallBody {
+		go s.leaveWhileAsking(beating, leave)
+	}
 	s.answerHook(ctx, p, frame.Body)
+}
+
+// leaveWhileAsking keeps a request that may be waiting for a human from holding up others of its size.
+func (s *Server) leaveWhileAsking(ctx context.Context, leave func()) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wire.Heartbeat):
+		}
+		if len(s.Gate.Forms.Tickets()) > 0 {
+			leave()
+			return
+		}
+	}
 }
 
 func (s *Server) answerHook(ctx context.Context, p *peer, body []byte) {
@@ -115,8 +130,9 @@ func (s *Server) answerHook(ctx context.Context, p *peer, body []byte) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		_, _ = io.CopyN(io.Discard, p.conn, 1)
-		cancel() // the hook has gone, and its form goes with it
+		// A hook sends nothing more, so this returns when it has gone, and its form goes with it.
+		_, _ = p.conn.Read(make([]byte, 1))
+		cancel()
 	}()
 	agent, payload, _ := bytes.Cut(body, []byte("\n"))
 	self, _ := process.Find(p.pid) // a hook that has gone is nobody

@@ -129,6 +129,9 @@ func (d *Duration) UnmarshalText(written []byte) (err error) {
 	return nil
 }
 
+// MarshalText writes what UnmarshalText reads.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
 func defaults() *Settings {
 	return &Settings{
 		Version: formatVersion, Mode: verdict.Standard, PromptAuthority: true, FormTimeout: Duration{MaxFormTimeout}, Language: "auto", Theme: "auto",

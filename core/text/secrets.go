@@ -2,6 +2,7 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,42 +20,62 @@ var knownKeys = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:
 	`|xox[abeprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|hf_[A-Za-z0-9]{30,}|pypi-[\w-]{30,}` +
 	`|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)|\d{8,10}:AA[\w-]{30,}|hooks\.slack\.com/services/[\w/]+`)
 
-// labelled matches secrets known by what stands before them. Group 1 and any group 2 stay.
-var labelled = []*regexp.Regexp{
-	regexp.MustCompile(`(?i)((?:authorization|cookie)\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token)\s+)?)[^"'\\\n]+()`),
-	regexp.MustCompile(`(?i)(\bbearer\s+)[\w.~+/=-]{8,}()`),
-	regexp.MustCompile(`(?i)((?:` + secretWord + `[\w-]*|_(?:key|pass|pwd|auth))\\?["']?(?:\s*=\s*|:\s*))` + word + `()`),
-	regexp.MustCompile(`(?i)([?&](?:key|sig|signature|auth)=)[^\s"'&]+()`),
-	regexp.MustCompile(`(?i)(\s(?:--?[\w-]*` + secretWord + `|\w+_` + secretWord + `\w*|\S*:_authToken)\s+)` + word + `()`),
-	regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`),
-	regexp.MustCompile(`(\b(?:curl|http)\b[^\n|;]*\s(?:-[a-zA-Z]*u|--user|-a|--auth)[ =]?["']?[^\s:]*:)[^\s"']+()`),
-	regexp.MustCompile(`(\b(?:mysql\w*|mariadb\S*)\b[^\n|;]*\s-p|\b(?:sshpass|login|mongo\w*)\b[^\n|;]*?\s-p\s*|\bredis-cli\b[^\n|;]*\s-a\s+)` + word + `()`),
-	regexp.MustCompile(`(?i)(\b(?:password|identified by)\s+)'[^']*'()`),
+// keyHints spare most text that pattern, which needs one of them.
+var keyHints = strings.Fields(`-----BEGIN ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- k_live_ k_test_ xox AKIA ASIA AIza npm_ hf_ pypi- .eyJ :AA hooks.slack`)
+
+// label finds a secret by what stands around it. Groups 1 and 2 of its pattern stay.
+type label struct {
+	// hints spare most text the pattern, which needs one of them. They are in lower case.
+	hints   []string
+	pattern *regexp.Regexp
+}
+
+func newLabel(hints, pattern string) label {
+	return label{strings.Fields(hints), regexp.MustCompile(pattern)}
+}
+
+const secretHints = "secret token pass credential key"
+
+var labels = []label{
+	newLabel("authorization cookie", `(?i)((?:authorization|cookie)\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token)\s+)?)[^"'\\\n]+()`),
+	newLabel("bearer", `(?i)(\bbearer\s+)[\w.~+/=-]{8,}()`),
+	newLabel(secretHints+" _pwd _auth", `(?i)((?:`+secretWord+`[\w-]*|_(?:key|pass|pwd|auth))\\?["']?(?:\s*=\s*|:\s*))`+word+`()`),
+	newLabel("key= sig= signature= auth=", `(?i)([?&](?:key|sig|signature|auth)=)[^\s"'&]+()`),
+	newLabel(secretHints, `(?i)(\s(?:--?[\w-]*`+secretWord+`|\w+_`+secretWord+`\w*|\S*:_authToken)\s+)`+word+`()`),
+	newLabel("://", `(://[^\s/:@]*:)[^\s/]+(@)`),
+	newLabel("://", `(https?://)[\w-]{20,}(@)`),
+	newLabel("curl http", `(\b(?:curl|http)\b[^\n|;]*\s(?:-[a-zA-Z]*u|--user|-a|--auth)[ =]?["']?[^\s:]*:)[^\s"']+()`),
+	newLabel("curl", `(\bcurl\b[^\n|;]*\s(?:-b|--cookie)\s+["']?[\w-]+=)[^\s"']+()`),
+	newLabel("mysql mariadb sshpass login mongo redis",
+		`(\b(?:mysql\w*|mariadb\S*)\b[^\n|;]*\s-p|\b(?:sshpass|login|mongo\w*)\b[^\n|;]*?\s-p\s*|\bredis-cli\b[^\n|;]*\s-a\s+)`+word+`()`),
+	newLabel("password identified", `(?i)(\b(?:password|identified by)\s+)'[^']*'()`),
+	newLabel("pass:", `(\s-pass(?:in|out)?\s+["']?pass:)[^\s"']+()`),
+	newLabel("secret", `(\bsecret\s+set\b[^\n|;]*\s(?:-b|--body|--value)[ =]+)`+word+`()`),
+	newLabel("--from-literal", `(--from-literal[ =]["']?[\w.-]+=)`+word+`()`),
+	newLabel("sudo -stdin --with-token secret",
+		`(\b(?:echo|printf)\s+(?:-n\s+|["']?%s["']?\s+)?)`+word+`(\s*\|\s*(?:sudo\s+-S\b|[^\n|;]*(?:--password-stdin|--with-token|\bsecret\s+(?:set|put|create)\b)))`),
+}
+
+func containsAny(s string, hints []string) bool {
+	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(s, hint) })
 }
 
 // Mask replaces the secrets that it recognises in s.
 func Mask(s string) string {
-	s = knownKeys.ReplaceAllString(s, masked)
+	if containsAny(s, keyHints) {
+		s = knownKeys.ReplaceAllString(s, masked)
+	}
 	lower := strings.ToLower(s)
-	for _, hint := range labelHints {
-		if strings.Contains(lower, hint) {
-			for _, pattern := range labelled {
-				s = pattern.ReplaceAllString(s, "${1}"+masked+"${2}")
-			}
-			break
+	for _, l := range labels {
+		if containsAny(lower, l.hints) {
+			s = l.pattern.ReplaceAllString(s, "${1}"+masked+"${2}")
 		}
 	}
 	return s
 }
 
-// labelHints spare most commands the patterns above, each of which needs one of these.
-var labelHints = []string{
-	"auth", "cookie", "bearer", "secret", "token", "pass", "pwd", "credential", "key", "sig", "://",
-	"curl", "http", "mysql", "mariadb", "login", "mongo", "redis", "identified",
-}
-
 // HasKey reports whether s holds a credential in a recognisable format.
-func HasKey(s string) bool { return knownKeys.MatchString(s) }
+func HasKey(s string) bool { return containsAny(s, keyHints) && knownKeys.MatchString(s) }
 
 var secretName = regexp.MustCompile(`(?i)(?:^|_|pg|api|auth)` + secretWord + `(?:_(?:key|id|base|access_key))?$|_(?:key|pass|pwd|pat)$`)
 

@@ -13,5 +13,5 @@ func explain(failure error) answer {
 	if _, ok := errors.AsType[inputError](failure); ok {
 		advice = "Tell the developer: `gatekeeper doctor` checks the set-up, and `gatekeeper run` starts the app."
 	}
-	return answer{reason: "Gatekeeper denied this call because " + failure.Error() + ". " + advice + " Do not work around the gate."}
+	return answer{failed: true, reason: "Gatekeeper denied this call because " + failure.Error() + ". " + advice + " Do not work around the gate."}
 }

@@ -48,6 +48,8 @@ type answer struct {
 	output []byte
 	passed bool
 	reason string
+	// failed is set when the reason is the hook's own, and not the app's.
+	failed bool
 }
 
 // Run returns the hook's exit status.
@@ -68,7 +70,7 @@ func (h Hook) Run(args []string) int {
 		done <- e.ask(args, h.Stdin)
 	}()
 	result := h.await(e, done)
-	if !result.passed && e.outline().RunsNoTool() {
+	if result.failed && e.outline().RunsNoTool() {
 		result = answer{passed: true, output: []byte("{}")}
 	}
 	if !result.passed && len(result.output) == 0 {

@@ -1,0 +1,84 @@
+package relay
+
+import (
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gatekeeper/core/wire"
+)
+
+const (
+	toolCall = `{"hook_event_name":"PreToolUse"}`
+	prompt   = `{"hook_event_name":"UserPromptSubmit"}`
+)
+
+func run(stdin io.Reader, limits Limits, socket string) (status int, reason string) {
+	var stderr strings.Builder
+	status = Hook{Stdin: stdin, Stdout: io.Discard, Stderr: &stderr, Limits: limits}.Run([]string{"claude", "--socket", socket})
+	return status, stderr.String()
+}
+
+type crashing struct{}
+
+func (crashing) Read([]byte) (int, error) { panic("a bug") }
+
+func TestAPanicDeniesOnlyToolCalls(t *testing.T) {
+	status, reason := run(io.MultiReader(strings.NewReader(toolCall), crashing{}), DefaultLimits, "")
+	if status != exitDeny || !strings.Contains(reason, "crashed") || !strings.Contains(reason, "gatekeeper run") {
+		t.Errorf("status %d: %s", status, reason)
+	}
+	if status, reason := run(io.MultiReader(strings.NewReader(prompt), crashing{}), DefaultLimits, ""); status != exitPass {
+		t.Errorf("a prompt got status %d: %s", status, reason)
+	}
+}
+
+func TestTheDeadlineEndsAWaitOnAnAppThatNeverDecides(t *testing.T) {
+	socket := filepath.Join(t.TempDir(), "s")
+	var listener net.Listener
+	if err := wire.WithAddress(socket, func(address string) (err error) {
+		listener, err = new(net.ListenConfig).Listen(t.Context(), "unix", address)
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = listener.Close() }()
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			for wire.Write(conn, wire.Working) == nil {
+				time.Sleep(10 * time.Millisecond)
+			}
+			_ = conn.Close()
+		}
+	}()
+	short, long := Patience{Silence: time.Hour, Total: 300 * time.Millisecond}, Patience{Silence: time.Hour, Total: time.Hour}
+	status, reason := run(strings.NewReader(toolCall), Limits{Call: short, Other: long}, socket)
+	if status != exitDeny || !strings.Contains(reason, "deadline") || !strings.Contains(reason, "gatekeeper run") {
+		t.Errorf("status %d: %s", status, reason)
+	}
+	if status, reason := run(strings.NewReader(prompt), Limits{Call: long, Other: short}, socket); status != exitPass {
+		t.Errorf("a prompt got status %d: %s", status, reason)
+	}
+}
+
+// The hook starts before every tool call, and each of these would slow that start.
+func TestTheHookLinksNothingHeavy(t *testing.T) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "../gatekeeper-hook")
+	list.Env = append(os.Environ(), "GOOS=linux")
+	output, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range strings.FieldsSeq(string(output)) {
+		if slices.Contains([]string{"net", "encoding/json", "fmt", "reflect", "regexp", "runtime/cgo"}, name) || strings.Contains(name, ".") ||
+			(strings.HasPrefix(name, "gatekeeper/") && !strings.HasPrefix(name, "gatekeeper/hook/") && name != "gatekeeper/core/wire") {
+			t.Errorf("the hook links %s", name)
+		}
+	}
+}
