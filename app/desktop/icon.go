@@ -3,6 +3,7 @@
 package desktop
 
 import (
+	"fmt"
 	"runtime"
 
 	"fyne.io/fyne/v2"
@@ -51,6 +52,12 @@ func (i *icon) start() (ready <-chan struct{}, stop func()) {
 }
 
 func (i *icon) update() {
+	defer func() {
+		// The tray library panics once the session bus has gone. The gate and its windows can do without an icon.
+		if failure := recover(); failure != nil {
+			i.Report(fmt.Errorf("the tray icon cannot be shown: %v", failure))
+		}
+	}()
 	i.lines.Show(tray.Menu(i.Controls, i.open))
 	mood, status := i.Status()
 	if mood != i.mood {
