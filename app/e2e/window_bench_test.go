@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/jezek/xgb/xproto"
+
+	"gatekeeper/core/audit"
 )
 
 // answerForms raises n forms, each with a text of its own, and approves each with a click in the real window.
@@ -51,4 +53,45 @@ func BenchmarkWindow(b *testing.B) {
 	b.ReportMetric(first, "first-ms")
 	b.ReportMetric(median, "median-ms")
 	row(b, "from request to painted window, with software OpenGL", "under 100 ms, the first included", max(first, median) < 100, "%.0f ms the first, %.0f ms the median of the rest", first, median)
+}
+
+func BenchmarkLongHistory(b *testing.B) {
+	r := newDesktopRig(b)
+	log := audit.New(r.path(stateDir + "/audit.jsonl"))
+	for i := range 100_000 {
+		if err := log.Append(audit.Entry{
+			Time: time.Now(), Agent: "claude", Session: fmt.Sprintf("%036d", i/300), Project: r.Project, Tool: "Bash", Call: fmt.Sprintf("grep -rn 'session %d' src/login | sort | head -20", i),
+			Verdict: "allow", Outcome: audit.Allowed, By: "default", Consequences: []string{"read"}, Reason: "only reads",
+		}); err != nil {
+			b.Fatal(err)
+		}
+	}
+	_ = log.Close()
+	r.start()
+	r.cli("run")
+	main := r.window(mainWindow)
+	main.press("shift")
+	// Each time includes the start of xdotool.
+	until := func(act func()) time.Duration {
+		var started time.Time
+		main.changes(point{360, 92}, point{-200, 200}, func() { started = time.Now(); act() })
+		return time.Since(started)
+	}
+	opening := time.Now()
+	r.tool("xdotool", "key", "ctrl+f")
+	r.eventually("the history", func() bool { return main.look(point{120, 92}, point{200, 200})[0x1a7f37] > 0 })
+	open := time.Since(opening)
+	time.Sleep(5 * time.Second)
+	main.moveTo(firstDecision)
+	var scrolls, searches []time.Duration
+	for range 30 {
+		scrolls = append(scrolls, until(func() { r.tool("xdotool", "click", "--repeat", "3", "--delay", "0", "5") }))
+	}
+	for _, digit := range "1234" {
+		searches = append(searches, until(func() { r.tool("xdotool", "key", "--delay", "0", string(digit)) }))
+		time.Sleep(time.Second)
+	}
+	scroll, search := medianMillis(scrolls), medianMillis(searches)
+	row(b, "the history at 100,000 entries", "a scroll in under 100 ms, a search in under 300", scroll < 100 && search < 300,
+		"scroll %.0f ms, search %.0f ms, first rows %d ms, %.0f MiB", scroll, search, open.Milliseconds(), r.residentMiB())
 }

@@ -49,11 +49,13 @@ type template struct {
 }
 
 var (
-	slot      = regexp.MustCompile(`\\?\{#?(\d)\\?\}`)
-	templates = sync.OnceValue(func() []template {
+	slot = regexp.MustCompile(`\\?\{#?(\d)\\?\}`)
+	// frame matches a template that goes around a whole sentence, and restOfList what ends a list of names.
+	frame      = regexp.MustCompile(`^\{1\}([.:;] | · )`)
+	restOfList = regexp.MustCompile(` and (\d+) more$`)
+	templates  = sync.OnceValue(func() []template {
 		var all []template
-		// The longest, and so the most specific, is tried first.
-		for _, english := range slices.SortedFunc(maps.Keys(catalogue()), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
+		for _, english := range slices.SortedFunc(maps.Keys(catalogue()), func(a, b string) int { return cmp.Or(rank(b)-rank(a), strings.Compare(a, b)) }) {
 			if slot.MatchString(english) {
 				all = append(all, template{regexp.MustCompile("^" + slot.ReplaceAllString(regexp.QuoteMeta(english), "(.+?)") + "$"), catalogue()[english]})
 			}
@@ -62,10 +64,21 @@ var (
 	})
 )
 
+// rank has frames tried first, and otherwise the longest and so most specific template.
+func rank(template string) int {
+	if frame.MatchString(template) {
+		return longestFinding + len(template)
+	}
+	return len(template)
+}
+
+// longestFinding bounds the work, since an agent chooses how long a sentence is.
+const longestFinding = 5000
+
 // Finding translates one of the engine's sentences, which agents and the log get in English.
 // Names in it stay as they are; a slot written {#1} in the translation holds more words to translate.
 func Finding(english string) string {
-	if translated := T(english); IsEnglish() || translated != english {
+	if translated := T(english); IsEnglish() || translated != english || len(english) > longestFinding {
 		return translated
 	}
 	for _, t := range templates() {
@@ -75,7 +88,7 @@ func Finding(english string) string {
 				if strings.Contains(place, "#") {
 					return Finding(specifics[n])
 				}
-				return specifics[n]
+				return restOfList.ReplaceAllString(specifics[n], strings.Replace(T("(and %d more)"), "%d", "${1}", 1))
 			})
 		}
 	}

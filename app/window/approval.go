@@ -217,10 +217,19 @@ func (a *Approval) showMenu() {
 		if len(items) > 0 && (choice.Approves() != previous.Approves() || choice.Delegates() != previous.Delegates()) {
 			items = append(items, fyne.NewMenuItemSeparator())
 		}
-		items, previous = append(items, fyne.NewMenuItem(a.form.Label(choice), func() { a.choose(id, choice) })), choice
+		items, previous = append(items, fyne.NewMenuItem(fitted(a.form.Label(choice), a.Canvas().Size().Width-3*gutter), func() { a.choose(id, choice) })), choice
 	}
 	a.menu = widget.NewPopUpMenu(fyne.NewMenu("", items...), a.Canvas())
 	a.menu.ShowAtRelativePosition(fyne.NewPos(0, -a.menu.MinSize().Height-theme.Padding()), a.more)
+}
+
+// fitted cuts the middle out of a label that is too wide, since its ends say what the choice does and for how long.
+func fitted(label string, width float32) string {
+	runes := []rune(label)
+	for end := len(runes) / 2; end > 0 && fyne.MeasureText(label, theme.TextSize(), fyne.TextStyle{}).Width > width; end -= 2 {
+		label = string(runes[:end]) + "…" + string(runes[len(runes)-end:])
+	}
+	return label
 }
 
 func (a *Approval) closeMenu() {

@@ -163,7 +163,7 @@ type historyRow struct {
 	when, outcome, who, call canvas.Text
 }
 
-const rowHeight = 26
+const rowHeight, callLeft = 26, 360
 
 func newHistoryRow() fyne.CanvasObject {
 	r := &historyRow{}
@@ -176,8 +176,8 @@ func (r *historyRow) MinSize() fyne.Size { return fyne.NewSize(0, rowHeight) }
 
 func (r *historyRow) CreateRenderer() fyne.WidgetRenderer {
 	cells := container.NewWithoutLayout()
-	for cell, left := range map[*canvas.Text]float32{&r.when: 8, &r.outcome: 124, &r.who: 196, &r.call: 364} {
-		cell.TextSize = 13
+	for cell, left := range map[*canvas.Text]float32{&r.when: 8, &r.outcome: 128, &r.who: 200, &r.call: callLeft} {
+		cell.TextSize = theme.TextSize()
 		cell.Move(fyne.NewPos(left, 0))
 		cell.Resize(fyne.NewSize(0, rowHeight))
 		cells.Add(cell)
@@ -187,8 +187,8 @@ func (r *historyRow) CreateRenderer() fyne.WidgetRenderer {
 
 func (r *historyRow) show(e *audit.Entry) {
 	r.when.Text, r.when.Color = e.Time.Local().Format("01-02 15:04:05"), theme.Color(colourMuted)
-	r.who.Text, r.who.Color = clip(e.Agent+" · "+filepath.Base(e.Project), 22), theme.Color(colourMuted)
-	r.call.Text, r.call.Color = clip(cmp.Or(e.Call, e.Reason), max(64, int(r.Size().Width-372)/8)), theme.Color(theme.ColorNameForeground)
+	r.who.Text, r.who.Color = clip(e.Agent+" · "+filepath.Base(e.Project), 20), theme.Color(colourMuted)
+	r.call.Text, r.call.Color = clip(cmp.Or(e.Call, e.Reason), max(58, int((r.Size().Width-callLeft)/cellSize().Width)-2)), theme.Color(theme.ColorNameForeground)
 	if r.outcome.Text, r.outcome.Color = lang.T("Denied"), theme.Color(theme.ColorNameError); e.Outcome == audit.Allowed {
 		r.outcome.Text, r.outcome.Color = lang.T("Allowed"), theme.Color(theme.ColorNameSuccess)
 	}

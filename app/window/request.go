@@ -52,7 +52,7 @@ func (v *requestView) CreateRenderer() fyne.WidgetRenderer {
 }
 
 // What does not fit above the call is listed in full below it.
-const longestHeadline, mostBeside, mostFindings = 140, 2, 20
+const longestHeadline, mostBeside, mostFindings = 130, 2, 20
 
 func (v *requestView) show(form forms.Form) {
 	findings, colour := form.Findings(), riskColour(form.Tier())
@@ -69,7 +69,7 @@ func (v *requestView) show(form forms.Form) {
 	}
 	setText(v.others, strings.Join(beside, "\n"), theme.ColorNameForeground)
 	v.others.Hidden = len(beside) == 0
-	setText(v.who, text.Line(fmt.Sprintf(lang.T("%s in %s, using %s"), form.Agent, text.Shorten(form.Project, 80), text.Shorten(form.Tool, 60))), colourMuted)
+	setText(v.who, text.Line(fmt.Sprintf(lang.T("%s in %s, using %s"), form.Agent, text.Shorten(form.Project, 40), text.Shorten(form.Tool, 40))), colourMuted)
 	v.notes.show(factsOf(form, findings))
 	v.scroll.Offset = fyne.Position{}
 	v.call.show(newCallText(form))
