@@ -35,7 +35,7 @@ var Adapters = map[string]*Adapter{
 	"bob":     {Name: "bob", tools: bobTools, reply: bobReply},
 	"gemini":  {Name: "gemini", tools: geminiTools, reply: geminiReply},
 	"cursor":  {Name: "cursor", tools: cursorTools, reply: cursorReply, adjust: widenCursorEvent},
-	"copilot": {Name: "copilot", tools: copilotTools, reply: copilotReply, adjust: nameCopilotEvent},
+	"copilot": {Name: "copilot", tools: copilotTools, reply: copilotReply, adjust: mendCopilotEvent},
 	MCP:       {Name: MCP, reply: bobReply},
 }
 

@@ -34,13 +34,13 @@ func TestRecordedEventsAreUnderstood(t *testing.T) {
 			kinds[event.Kind] = true
 			isOwnTool := event.Call.Tool != "" && !strings.HasPrefix(event.Call.Tool, "mcp_")
 			switch {
-			case err != nil || event.Agent != name || event.Session == "" || !strings.HasPrefix(event.Dir, "/home/dev/project"):
+			case err != nil || event.Agent != name || !strings.HasPrefix(event.Session, "00000000") || !strings.HasPrefix(event.Dir, "/home/dev/project"):
 				t.Errorf("%s is read as %+v, %v", payload, event, err)
 			case isOwnTool != (event.Call.Act != nil):
 				t.Errorf("%s has the act %#v", payload, event.Call.Act)
 			case event.Kind == call.Prompt && event.Text == "":
 				t.Errorf("%s has no text", payload)
-			case event.FromSubagent != strings.Contains(payload, `"agent_id"`):
+			case event.FromSubagent != (strings.Contains(payload, `"agent_id"`) || strings.Contains(payload, `"agentId"`)):
 				t.Errorf("%s is from a subagent: %t", payload, event.FromSubagent)
 			}
 		}

@@ -23,7 +23,7 @@ var claudeTools = toolSet(`Agent Task Workflow ListAgents SendMessage TeamCreate
 	"WebFetch":            fetch.requiring("url"),
 	"WebSearch":           fetch.requiring("query"),
 	"Skill":               on("skill command", skill),
-	"SlashCommand":        on("command", skill),
+	"SlashCommand":        on("command", slashCommand),
 	"ReadMcpResourceTool": readResource,
 	"ExitWorktree": {act: func(input object) call.Act {
 		if input.has("discard_changes") && string(input["discard_changes"]) != "false" {
@@ -38,13 +38,16 @@ var zcodeTools = toolSet("", claudeTools, map[string]tool{"ApplyPatch": patch("p
 const multiEditSchema = `{"required": ["file_path", "edits"], "properties": {"file_path": {"type": "string"}, "edits": {"type": "array", "items":
 	{"type": "object", "required": ["old_string", "new_string"], "properties": {"old_string": {"type": "string"}, "new_string": {"type": "string"}}}}}}`
 
-func skill(line string, input object) call.Act {
-	name, args, _ := strings.Cut(strings.TrimSpace(line), " ")
-	more, ok := input.optional("args")
-	if !ok {
-		return nil
+func skill(name string, input object) call.Act {
+	if args, ok := input.optional("args"); ok {
+		return call.Skill{Name: strings.TrimSpace(name), Args: args}
 	}
-	return call.Skill{Name: name, Args: args + more}
+	return nil
+}
+
+func slashCommand(line string, _ object) call.Act {
+	name, args, _ := strings.Cut(strings.TrimSpace(line), " ")
+	return call.Skill{Name: name, Args: args}
 }
 
 // specific is a reply to one event, which must be named as the agent named it.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"strings"
@@ -84,6 +85,15 @@ func runTask(folder string, input object) call.Act {
 		return nil
 	}
 	return call.Shell{Command: strings.Join(append([]string{command}, args...), " "), Dir: folder}
+}
+
+// mendCopilotEvent names the event, and puts a subagent, which has a session id of its own, in its parent's session.
+func mendCopilotEvent(p object) {
+	nameCopilotEvent(p)
+	if parent := p.first("parentAgentId", "parent_agent_id"); parent != "" {
+		p.set("session_id", parent)
+		p.set("agent_id", cmp.Or(p.first("agentId", "agent_id"), parent))
+	}
 }
 
 // nameCopilotEvent tells the CLI's events apart by their keys, since they carry no name.

@@ -2,37 +2,77 @@ package engine
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/pattern"
 
 	"gatekeeper/core/call"
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/disk"
 	"gatekeeper/core/shell"
 	"gatekeeper/core/trace"
+	"gatekeeper/core/value"
 	"gatekeeper/core/workspace"
 )
 
 var (
 	embeddedShell = regexp.MustCompile("(?s)```!\\s*\\n(.*?)```|!`([^`]+)`")
+	statedName    = regexp.MustCompile(`(?m)^["']?name["']?\s*:\s*(?:[>|]-?\s+)?["']?([^"'#\r\n]+)`)
 	positional    = regexp.MustCompile(`\$(?:ARGUMENTS\[\d+\]|\d)`)
 )
 
 // followSkill judges the shell in a skill's file, which Claude Code runs with no tool call of its own.
 func followSkill(p *trace.Process, reader shell.Reader, skill call.Skill) {
 	p.Does(consequence.Read)
-	name := pattern.QuoteMeta(strings.TrimPrefix(skill.Name[strings.LastIndex(skill.Name, ":")+1:], "/"), 0)
-	for _, root := range []string{p.Dir, p.Space.Project, p.Space.Home} {
-		for _, place := range []string{"skills/" + name + "/SKILL.md", "commands/**/" + name + ".md", "plugins/cache/*/*/*/skills/" + name + "/SKILL.md", "plugins/cache/*/*/*/commands/" + name + ".md"} {
-			files, _ := p.Disk.Glob(root, ".claude/"+place, disk.GlobOptions{Recursive: true}, workspace.MaxWalk) // what was found is still judged
-			for _, file := range files {
-				for _, match := range embeddedShell.FindAllStringSubmatch(p.Content(root+"/"+file).String(), -1) {
-					// Arguments are pasted in as text, so they can add commands of their own.
-					script := positional.ReplaceAllLiteralString(match[1]+match[2], skill.Args)
-					reader.Script(p, strings.ReplaceAll(script, "$ARGUMENTS", skill.Args), []string{"bash"})
-				}
+	name := strings.TrimPrefix(skill.Name[strings.LastIndex(skill.Name, ":")+1:], "/")
+	for _, file := range skillFiles(p) {
+		content := p.Content(file).String()
+		if !answersTo(name, file, content) {
+			continue
+		}
+		if !value.Known(content) {
+			p.Causes(consequence.Unknown, "loads the skill %s, whose file cannot be read", name)
+		}
+		for _, match := range embeddedShell.FindAllStringSubmatch(content, -1) {
+			// Arguments are pasted in as text, so they can add commands of their own.
+			script := positional.ReplaceAllLiteralString(match[1]+match[2], skill.Args)
+			reader.Script(p, strings.ReplaceAll(script, "$ARGUMENTS", skill.Args), []string{"bash"})
+		}
+	}
+}
+
+// answersTo reports whether a skill has a name, by its place or by its own word.
+func answersTo(name, file, content string) bool {
+	stated := statedName.FindStringSubmatch(content)
+	return strings.HasSuffix(file, "/"+name+"/SKILL.md") || strings.HasSuffix(file, "/"+name+".md") || (stated != nil && strings.TrimSpace(stated[1]) == name)
+}
+
+func skillFiles(p *trace.Process) []string {
+	var files []string
+	for _, root := range skillRoots(p) {
+		for place := range strings.FieldsSeq("skills/*/SKILL.md commands/**/*.md plugins/cache/*/*/*/skills/*/SKILL.md plugins/cache/*/*/*/commands/*.md") {
+			found, _ := p.Disk.Glob(root, ".claude/"+place, disk.GlobOptions{Dotfiles: true, Recursive: true}, workspace.MaxWalk) // what was found is still judged
+			for _, file := range found {
+				files = append(files, root+"/"+file)
 			}
 		}
 	}
+	return files
+}
+
+// skillRoots lists the folders that may hold a .claude folder. Claude Code also finds those deeper in the project.
+func skillRoots(p *trace.Process) []string {
+	roots := []string{p.Dir, p.Space.Project, p.Space.Home}
+	if repo := p.Space.Repo(p.Space.Project); repo != nil {
+		listed, listErr := repo.ListFiles(repo.Root, "--cached", "--others", "--exclude-standard", "--", "*/.claude/*")
+		ignored, ignoredErr := repo.ListFiles(repo.Root, "--others", "--ignored", "--exclude-standard", "--directory")
+		if listErr != nil || ignoredErr != nil {
+			p.Causes(consequence.Unknown, "loads a skill whose file could not be looked for")
+		}
+		for _, path := range slices.Concat(listed, ignored) {
+			if folder, _, found := strings.Cut(strings.TrimPrefix(path, repo.Root)+"/", "/.claude/"); found {
+				roots = append(roots, repo.Root+folder)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(roots)))
 }
