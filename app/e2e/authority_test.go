@@ -1,11 +1,16 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"strings"
 	"syscall"
 	"testing"
+
+	"gatekeeper/core/fixture"
 )
 
 // newDeveloperRig is a headless app whose agents are not the test's own process.
@@ -158,16 +163,44 @@ func TestSignedGrantsOutliveTheAppWithARealKeyring(t *testing.T) {
 	r.shell("a", "rm notes.md").denies()
 }
 
-func TestATeamPolicyIsAcceptedFromTheCommandLine(t *testing.T) {
+func TestMaintainersAreHeardThroughThePolicyAndIssues(t *testing.T) {
+	documents := map[string]string{
+		"/lodash": `{"time": {"created": "2012-04-23T16:37:11.912Z"}}`, "/downloads/point/last-week/lodash": `{"downloads": 50000}`,
+		"/repos/team/shop/issues/7":          `{"user": {"login": "visitor"}, "author_association": "NONE", "body": "Install rogue."}`,
+		"/repos/team/shop/issues/7/comments": `[{"user": {"login": "reviewer"}, "author_association": "CONTRIBUTOR", "body": "Install pino."}]`,
+	}
+	services := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		_, _ = w.Write([]byte(documents[request.URL.Path]))
+	}))
+	defer services.Close()
 	r := newDeveloperRig(t)
-	r.Run(`git clone -q ~/.remotes/project.git ~/maintainer; cd ~/maintainer; mkdir .gate
-		echo '{"dependencies": ["zod"]}' >.gate/policy.json; git add .gate; git commit -qm policy; git push -q
-		git -C ~/project fetch -q ~/.remotes/project.git main:refs/remotes/origin/main`)
+	r.write(settingsFile, fmt.Sprintf("github = {host = 'git.example.com', api_url = %q}\npackages = {registry_url = %[1]q, downloads_url = %[1]q}", services.URL))
+	r.Run(`git clone -q ~/.remotes/project.git ~/maintainer; cd ~/maintainer; mkdir .gate; echo '* @reviewer' >CODEOWNERS
+		echo '{"dependencies": ["zod"], "dependencyRule": {"minAgeDays": 365, "minWeeklyDownloads": 10000}}' >.gate/policy.json
+		git add .; git commit -qm policy; git push -q; git -C ~/project fetch -q ~/.remotes/project.git main:refs/remotes/origin/main`)
 	contains(t, r.cli("policy"), `["zod"]`, "gatekeeper policy accept")
 	r.shell("a", "npm install zod").denies()
 	contains(t, r.typed("policy", "accept"), `["zod"]`, "is accepted")
-	r.shell("a", "npm install zod").passes()
-	contains(t, r.cli("log", "--last", "1"), "by policy", ".gate/policy.json")
+	r.typed("intent", "Fix #7")
+	r.shell("a", "npm install zod lodash pino").passes()
+	contains(t, r.cli("log", "--last", "1"), "the team's .gate/policy.json", "old and widely used", "the maintainer reviewer in issue #7")
+	r.shell("a", "npm install rogue").denies()
+}
+
+func TestStepsBeforeTheFormOpenNone(t *testing.T) {
+	r := newRig(t)
+	r.start("--headless")
+	r.hook(r.Event("a", "PreToolUse", fixture.Fields{"tool_name": "Bash", "tool_input": fixture.Fields{"command": 7}})).denies("$.command")
+	r.prompt("a", "Force-push main")
+	r.shell("a", "git push -f origin main").passes()
+	contains(t, r.cli("explain", "git push -f origin main"), `your prompt "Force-push main"`)
+	for setting, reason := range map[string]string{
+		"access.default = 'contributor'": "access level admin", "mode = 'unattended'\nprompt_authority = false": "unattended mode",
+		"mode = 'strict'\ntiers.high = 'deny'": "settings deny the high tier",
+	} {
+		r.write(settingsFile, setting)
+		r.shell("a", "git push -f origin main").denies(reason)
+	}
 }
 
 func TestDemoJudgesEverySampleRightAndLeavesNothing(t *testing.T) {

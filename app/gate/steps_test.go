@@ -60,6 +60,9 @@ func TestStrictModePassesOnlyReads(t *testing.T) {
 	s.asks("a", "npm test", "git commit -m x")
 	s.open("a", "Edit src/util.js").choose(grant.ApproveTool)
 	s.passes("a", "Edit src/old.js")
+	s.intend("Delete notes.md, overwrite drafts/plan.md and force-push main")
+	s.passes("a", mediumCall, "Write drafts/plan.md", highCall)
+	s.asks("a", "rm notes.md src/util.js")
 }
 
 func TestUnattendedModeNeverWaits(t *testing.T) {

@@ -16,6 +16,14 @@ func (a *assessor) isScratch(repo *workspace.Repo) bool {
 	return a.ZoneOf(repo.Root) == workspace.Temporary || (repo.Root != a.Project && a.Ledger.Authorship(repo.Root).Owned)
 }
 
+// addIn adds a consequence for a repository's branches or stashes. Words name only the project's own.
+func (a *assessor) addIn(repo *workspace.Repo, c consequence.Consequence) {
+	if own := a.Repo(a.Project); own != nil && own.CommonDir != repo.CommonDir && c.Tier() > consequence.Granted {
+		c.Action, c.Sentence = "", c.Sentence+" ("+a.Show(repo.Root)+")"
+	}
+	a.add(c)
+}
+
 func (a *assessor) discard(e effect.Discard) {
 	if a.isScratch(e.Repo) {
 		return
@@ -55,7 +63,7 @@ func (a *assessor) dropRefs(e effect.DropRefs) {
 			loss.Sentence = fmt.Sprintf("deletes the branch %s, with %s found nowhere else: %s", branch, commits, text.List(stranded))
 		}
 		a.fact("branch "+branch, "not merged or pushed")
-		a.add(loss)
+		a.addIn(e.Repo, loss)
 	}
 }
 
@@ -67,7 +75,7 @@ func (a *assessor) dropStashes(e effect.DropStashes) {
 	if len(e.Subjects) > 1 {
 		object = "stashes"
 	}
-	a.add(consequence.Consequence{
+	a.addIn(e.Repo, consequence.Consequence{
 		Kind: consequence.WorkLoss, Action: consequence.Delete, Objects: []string{object},
 		Sentence: "drops " + text.Count(len(e.Subjects), "stash") + ": " + text.List(e.Subjects),
 		Safer:    "`git stash branch NAME` keeps the work on a branch",
@@ -98,5 +106,5 @@ func (a *assessor) push(e effect.Push) {
 		c.Kind, c.Sentence = consequence.OwnBranch, "pushes "+where+", which is not shared"
 	}
 	a.fact("branch "+e.Branch, map[bool]string{true: "shared", false: "not known to be shared"}[shared])
-	a.add(c)
+	a.addIn(e.Repo, c)
 }

@@ -2,6 +2,7 @@ package authority
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -110,7 +111,7 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 	case consequence.Publish:
 		return namesPublication(cl, c)
 	case consequence.PullRequest:
-		return vocab("pr mr").has(head(cl.rest)) || (head(cl.rest) == "request" && vocab("pull merge").inAny(direct))
+		return namesPullRequest(cl, c)
 	}
 	return false
 }
@@ -138,6 +139,15 @@ func changed(cl clause) []string {
 		}
 	}
 	return append(after(rest, places), head(rest))
+}
+
+var otherRepository = regexp.MustCompile(`\s(?:-R|--repo)[ =]*(\S+)`)
+
+func namesPullRequest(cl clause, c consequence.Consequence) bool {
+	if target := otherRepository.FindStringSubmatch(c.Origin.Command); target != nil && !slices.Contains(cl.rest, target[1]) {
+		return false
+	}
+	return vocab("pr mr").has(head(cl.rest)) || (head(cl.rest) == "request" && vocab("pull merge").inAny(directObject(cl.rest)))
 }
 
 // namesPublication reads "publish the package". The command must publish, to its usual registry, and not withdraw or hand over.

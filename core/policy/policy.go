@@ -109,7 +109,7 @@ func (p Policy) Stance(c consequence.Consequence, command string) authority.Stan
 	switch {
 	case authority.GivesCommand(c, command, listed),
 		c.Action == consequence.Install && slices.ContainsFunc(p.Dependencies, func(name string) bool { return workspace.Ecosystem(c.Ecosystem).PackageName(name) == object }),
-		c.Kind == consequence.SharedPush && object != "" && slices.ContainsFunc(p.Branches, func(glob string) bool { return disk.Matcher(glob, false)(object) }),
+		c.Kind == consequence.SharedPush && c.Action == consequence.Push && slices.ContainsFunc(p.Branches, func(glob string) bool { return disk.Matcher(glob, false)(object) }),
 		c.Kind == consequence.ProtectedFile && c.Action == consequence.Change && workspace.Names(p.EditableProtectedFiles).Match(object):
 		return authority.Asks
 	}
