@@ -75,10 +75,14 @@ lint: $(LINT)
 	go vet -tags agents,bench,package ./...
 	'$(LINT)' run
 
+PER_SYSTEM := ./hook/gatekeeper-hook ./core/wire ./app/process ./app/places ./app/install ./app/doctor ./app/mcpserver
+
 # Everything that compiles for macOS and Windows without their C toolchains.
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./app/gatekeeper ./hook/gatekeeper-hook
 	CGO_ENABLED=0 GOOS=windows go build -o /dev/null ./app/gatekeeper ./hook/gatekeeper-hook
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go vet $(PER_SYSTEM)
+	CGO_ENABLED=0 GOOS=windows go vet $(PER_SYSTEM)
 
 package: build
 	packaging/linux/package $(VERSION) bin dist

@@ -16,7 +16,7 @@ func TestDoctorProvesEveryAgentsEntry(t *testing.T) {
 	report := r.cli("doctor")
 	outcomes := map[string]string{}
 	for _, entry := range r.log() {
-		outcomes[entry.Agent] += string(entry.Outcome) + " "
+		outcomes[entry.Agent] += entry.Outcome + " "
 	}
 	for _, a := range install.Agents {
 		if contains(t, report, "ok     "+a.Title+": its entry passes a harmless call and stops a harmful one"); outcomes[a.Name] != "denied allowed " {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,6 +27,7 @@ import (
 type mcpClient struct {
 	*rig
 	session *mcp.ClientSession
+	server  *os.Process
 }
 
 func newMCPClient(r *rig) mcpClient {
@@ -37,7 +39,7 @@ func newMCPClient(r *rig) mcpClient {
 		r.t.Fatal(err)
 	}
 	r.t.Cleanup(func() { _ = session.Close() })
-	return mcpClient{r, session}
+	return mcpClient{r, session, transport.Command.Process}
 }
 
 // mcpResult is a tool's result, which may still be awaited.
@@ -74,7 +76,7 @@ func (m *mcpResult) ends(failed bool, parts []string) string {
 }
 
 func (m *mcpResult) succeeds(parts ...string) string { m.t.Helper(); return m.ends(false, parts) }
-func (m *mcpResult) fails(parts ...string) string    { m.t.Helper(); return m.ends(true, parts) }
+func (m *mcpResult) fails(parts ...string)           { m.t.Helper(); m.ends(true, parts) }
 
 // mcpDeveloper answers forms in `gatekeeper watch`.
 type mcpDeveloper struct {
@@ -140,7 +142,9 @@ func TestMCPClientUsesAllSevenTools(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		names = append(names, tool.Name)
+		if names = append(names, tool.Name); strings.Contains(fmt.Sprint(tool.InputSchema), "null") {
+			t.Error("an argument has two types:", tool.InputSchema)
+		}
 	}
 	if slices.Sort(names); strings.Join(names, " ") != "add_dependency edit_protected_file gate_explain gate_status git_commit_push open_pull_request run_command" {
 		t.Error("the tools are", names)
@@ -246,6 +250,31 @@ func TestMCPAsksOnceWhenAHookSeesTheCallToo(t *testing.T) {
 	}
 }
 
+// awaitChildsEnd waits for the process whose pid a command wrote to the file "child".
+func (c mcpClient) awaitChildsEnd() {
+	c.t.Helper()
+	child, err := strconv.Atoi(strings.TrimSpace(c.read("child")))
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	c.eventually("the command's child to end", func() bool {
+		_, err := process.Find(child)
+		return err != nil
+	})
+}
+
+func TestMCPServerEndsItsCommandsWhenItIsStopped(t *testing.T) {
+	r := newRig(t)
+	r.start("--headless")
+	client := newMCPClient(r)
+	client.call("run_command", fixture.Fields{"command": "sleep 600 & echo $! >child; wait"})
+	r.eventually("the command to start", func() bool { return r.read("child") != "" })
+	if err := client.server.Signal(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	client.awaitChildsEnd()
+}
+
 func TestMCPLimitsAndBadArguments(t *testing.T) {
 	r := newRig(t)
 	r.start("--headless")
@@ -255,14 +284,7 @@ func TestMCPLimitsAndBadArguments(t *testing.T) {
 	}
 	client.call("run_command", fixture.Fields{"command": "cat; ls missing"}).fails("No such file", "exit status 2")
 	client.call("run_command", fixture.Fields{"command": "sleep 600 & echo $! >child; wait", "timeout_seconds": 3}).fails("stopped after 3s")
-	child, err := strconv.Atoi(strings.TrimSpace(r.read("child")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	r.eventually("the command's child to end", func() bool {
-		_, err := process.Find(child)
-		return err != nil
-	})
+	client.awaitChildsEnd()
 
 	r.Run("chmod 755 src/util.js")
 	client.call("edit_protected_file", fixture.Fields{"path": "util.js", "cwd": "src", "old_string": "a + b", "new_string": "b + a"}).succeeds()

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gatekeeper/app/control"
@@ -37,6 +38,15 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}
 	s.session = rand.Text()
 	server := mcp.NewServer(&mcp.Implementation{Name: "gatekeeper", Version: s.Version}, nil)
+	// Told to stop, the SDK would wait for calls under way.
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(call context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			call, cancel := context.WithCancel(call)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)()
+			return next(call, method, request)
+		}
+	})
 	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true}
 	add(server, &mcp.Tool{Name: "gate_status", Description: "Report whether Gatekeeper is running, its mode, and how many requests wait.", Annotations: readOnly}, s.status)
 	add(server, &mcp.Tool{Name: "gate_explain", Description: "Show what Gatekeeper would say about a shell command, without running it.", Annotations: readOnly}, s.explain)
@@ -45,10 +55,25 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	addGated(server, s, "edit_protected_file", "Write or edit a file, including protected ones such as CI workflows.", s.editFile)
 	addGated(server, s, "git_commit_push", "Commit changes and push them.", s.commitAndPush)
 	addGated(server, s, "open_pull_request", "Open a pull request on GitHub for a pushed branch.", s.openPullRequest)
-	return server.Run(ctx, &mcp.StdioTransport{})
+	if err := server.Run(ctx, &mcp.StdioTransport{}); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+// schemaOf gives each argument one type, where the SDK would add null: some models' APIs refuse a list of types.
+func schemaOf[In any]() *jsonschema.Schema {
+	schema, _ := jsonschema.For[In](nil) // the arguments are all plain data
+	for _, argument := range schema.Properties {
+		if types := argument.Types; len(types) > 0 {
+			argument.Type, argument.Types = types[len(types)-1], nil
+		}
+	}
+	return schema
 }
 
 func add[In any](server *mcp.Server, tool *mcp.Tool, do func(context.Context, In) (string, error)) {
+	tool.InputSchema = schemaOf[In]()
 	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		output, err := do(ctx, in)
 		if err != nil {
