@@ -48,7 +48,7 @@ func Load(file string) (cases []Case, err error) {
 			continue
 		}
 		if json.Unmarshal(line, &c) != nil || c.Call == "" {
-			return nil, fmt.Errorf(`line %d is not an object with a "command" and a "want"`, i+1)
+			return nil, fmt.Errorf(`line %d: each line must be one JSON object, with a "command" and a "want"`, i+1)
 		}
 		if err := verdict.OneOf(&c.Want, []byte(c.Want), "allow", "block", "stop", "deny", "ask"); err != nil {
 			return nil, fmt.Errorf(`line %d, "want": %w`, i+1, err)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -23,19 +24,32 @@ func BenchmarkUnchangedTree(b *testing.B) {
 			s.Run("git add lib/0/1.js; echo again >>lib/0/1.js; sleep 1.1; git status; sleep 0.1")
 			s.save("npm test")
 			var ours, gits []time.Duration
+			var ourCPU, gitCPU time.Duration
 			for b.Loop() {
 				status := exec.CommandContext(b.Context(), "git", "status")
 				status.Dir, status.Env = s.Project, s.Env()
-				started := time.Now()
+				started, atStart := time.Now(), cpuTime()
 				s.must(status.Run())
-				between := time.Now()
-				s.save("npm test")
+				between, atBetween := time.Now(), cpuTime()
+				s.save(fmt.Sprint("npm test -- ", len(ours)))
+				gitCPU, ourCPU = gitCPU+atBetween-atStart, ourCPU+cpuTime()-atBetween
 				gits, ours = append(gits, between.Sub(started)), append(ours, time.Since(between))
 			}
 			b.ReportMetric(float64(median(ours)), "ns/op")
 			b.ReportMetric(float64(median(ours))/float64(median(gits)), "x-git-status")
+			b.ReportMetric(float64(ourCPU)/float64(gitCPU), "x-git-status-cpu")
 		})
 	}
+}
+
+// cpuTime counts this process and its finished children. Unlike the clock, it holds on a loaded machine.
+func cpuTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(who, &usage) // both arguments are valid
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }
 
 func median(times []time.Duration) time.Duration {
