@@ -169,6 +169,16 @@ func TestPhoneAndWindowOnARealDesktop(t *testing.T) {
 	}
 }
 
+// warns reports whether any of the notes under the call is in a warning colour.
+func (w xWindow) warns() bool {
+	for colour := range w.look(point{130, 170}, point{-20, -100}) {
+		if colour>>16 > colour&0xff+0x60 {
+			return true
+		}
+	}
+	return false
+}
+
 func TestDelegatingOnARealDesktop(t *testing.T) {
 	const thisRequest, thisSession = 4, 5
 	r, server := newDesktopRig(t), model.New(t, model.Decides("allow", "it fits the task"))
@@ -194,11 +204,13 @@ func TestDelegatingOnARealDesktop(t *testing.T) {
 	t.Log("the reviewer hands one back, and the window shows why")
 	server.Script(model.Decides("unsure", "notes.md is the developer's own, and tidying up may not mean deleting it."))
 	call = r.shell("a", "rm notes.md")
-	r.window(approvalWindow).chooseFromMenu(thisRequest)
-	r.eventually("the review", func() bool { return len(server.Requests()) == 4 })
-	r.awaitWaiting(1)
 	form := r.window(approvalWindow)
-	form.clickUntil(rejectButton, call)
+	if form.warns() {
+		t.Error("the window warns before the reviewer has spoken")
+	}
+	form.chooseFromMenu(thisRequest)
+	r.eventually("the doubt on the screen", func() bool { return r.window(approvalWindow).warns() })
+	r.window(approvalWindow).clickUntil(rejectButton, call)
 	call.denies("User manually denied")
 	contains(t, r.cli("log", "--json", "--last", "1"), "may not mean deleting it")
 	r.awaitNoWindow(approvalWindow)

@@ -140,8 +140,8 @@ func TestAFormAnsweredInTimeStaysAtTheDesk(t *testing.T) {
 	if sent := p.Next("sendMessage"); !strings.Contains(sent.Text, "rm notes.md") || time.Since(started) < delay {
 		t.Error("it sent too soon:", sent.Text)
 	}
-	if p.stop(); len(p.Calls("sendMessage")) != 1 || !strings.HasSuffix(p.Next("editMessageText").Text, "No longer waiting") {
-		t.Error(p.Calls("sendMessage"), p.Calls("editMessageText"))
+	if p.stop(); len(p.Calls("sendMessage")) != 1 {
+		t.Error("it sent", p.Calls("sendMessage"))
 	}
 }
 

@@ -75,8 +75,11 @@ func BenchmarkTenThousandCalls(b *testing.B) {
 				peak = max(peak, s.storeSize())
 			}
 		}
-		if s.checkWhole(); peak > s.limits.Store || !s.holds("lost.md", noise(0, 100_000)) {
-			b.Errorf("the store reached %d bytes, or lost the vanished file", peak)
+		if s.checkWhole(); peak > s.limits.Store {
+			b.Errorf("the store reached %d bytes", peak)
+		}
+		if !s.holds("lost.md", noise(0, 100_000)) {
+			b.Error("the vanished file was pushed out")
 		}
 		b.ReportMetric(float64(peak)/float64(s.limits.Store), "peak/cap")
 		b.ReportMetric(float64(s.storeSize())/float64(s.limits.Store), "final/cap")

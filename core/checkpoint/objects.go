@@ -76,7 +76,7 @@ func (o objects) put(ctx context.Context, content io.ReadSeeker, size int64) (id
 			return "", err
 		}
 		if os.Mkdir(filepath.Dir(o.path(id)), 0o700) == nil { // the rename reports a folder that could not be made
-			added = blockSize
+			added = onDisk(blockSize)
 		}
 		return o.path(id), compressor.Close()
 	})
@@ -109,7 +109,11 @@ func replace(dir string, write func(io.Writer) (string, error)) error {
 // blockSize is what the smallest file really takes.
 const blockSize = 4096
 
-func onDisk(size int64) int64 { return (size + blockSize - 1) / blockSize * blockSize }
+// onDisk is the room that a file takes, with its share of its folder.
+func onDisk(size int64) int64 {
+	const nameSize = 256
+	return (size+blockSize-1)/blockSize*blockSize + nameSize
+}
 
 // size returns the room that an object takes, or 0 if it is not there.
 func (o objects) size(id string) int64 {

@@ -1,11 +1,13 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"gatekeeper/core/consequence"
 	"gatekeeper/core/disk"
@@ -163,9 +165,12 @@ func (p *Plan) addPath(path string) []workspace.File {
 
 func allFiles(top string) ([]workspace.File, error) {
 	var files []workspace.File
+	var unread error
 	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
+		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 		case err != nil:
+			unread = cmp.Or(unread, err)
 		case len(files) > workspace.MaxWalk:
 			return workspace.ErrTooManyFiles
 		case !entry.IsDir():
@@ -178,7 +183,7 @@ func allFiles(top string) ([]workspace.File, error) {
 		}
 		return nil
 	})
-	return files, err
+	return files, cmp.Or(err, unread)
 }
 
 func (p *Plan) add(files []workspace.File, err error) []workspace.File {

@@ -17,6 +17,8 @@ const (
 	// maxEntries bounds the work of listing and tidying: about 1,000 small checkpoints, or fewer large ones.
 	maxEntries = 100_000
 	tidyEvery  = time.Hour
+	// headroom is kept free because a folder grows by whole blocks.
+	headroom = 4 * blockSize
 )
 
 // entriesOf is the work of reading a checkpoint with this many items.
@@ -51,8 +53,8 @@ type census struct {
 
 // size adds the store's folders and its own small files.
 func (c *census) size() int64 {
-	const ownFiles, objectFolders, nameSize = 6, 256, 64
-	return c.bytes + int64(ownFiles+min(len(c.uses), objectFolders))*blockSize + int64(len(c.holdings))*nameSize
+	const ownFiles, objectFolders = 6, 256
+	return headroom + c.bytes + int64(ownFiles+min(len(c.uses), objectFolders))*onDisk(blockSize)
 }
 
 func (c *census) evict(h *holding, item *heldItem) {
@@ -171,7 +173,7 @@ func (s *Store) thin(h *holding, current *Checkpoint) error {
 // sweep deletes unused objects and what a crash left behind, and measures what remains.
 func (s *Store) sweep(uses map[string]int) error {
 	maps.DeleteFunc(s.known, func(_ identity, known knownFile) bool { return uses[known.object] == 0 })
-	s.size = 0
+	s.size = headroom
 	return filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -182,7 +184,7 @@ func (s *Store) sweep(uses map[string]int) error {
 		} else if objectID.MatchString(object) && uses[object] == 0 {
 			err := os.Remove(path)
 			if os.Remove(filepath.Dir(path)) == nil { // it was the last in its folder
-				s.size -= blockSize
+				s.size -= onDisk(blockSize)
 			}
 			return err
 		}
