@@ -53,6 +53,15 @@ func TestACallAboveItsRequestersLevelIsDeniedWhoeverAskedForIt(t *testing.T) {
 	}
 }
 
+func TestTheLogSaysOnlyReadsOfNothingElse(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	for call, reason := range map[string]string{"cat README.md": "only reads", "sed -i s/a/b/ src/util.js": "changes files", "ls | head; npm test": "project's own code"} {
+		s.passes("a", call)
+		s.mentions(s.lastEntry().Reason, reason)
+	}
+}
+
 func TestStrictModePassesOnlyReads(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, `mode = "strict"`)

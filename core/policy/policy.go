@@ -58,7 +58,7 @@ func (r *DependencyRule) UnmarshalJSON(written []byte) error {
 		return nil
 	}
 	if err := text.DecodeJSON(written, (*limits)(r)); err != nil || r.MinAgeDays <= 0 || r.MinWeeklyDownloads <= 0 {
-		return errors.New("dependencyRule must be false, or give minAgeDays and minWeeklyDownloads above zero")
+		return errors.New("dependencyRule must be false, or give minAgeDays and minWeeklyDownloads as whole numbers above zero")
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ package source
 
 import (
 	"fmt"
-	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -122,19 +122,19 @@ func textFiles(space *workspace.Space) []Sighting {
 	var files []Sighting
 	entries := 0
 	for pending := []string{space.Project}; len(pending) > 0 && entries < maxEntries && len(files) < maxFiles; pending = pending[1:] {
-		_ = filepath.WalkDir(pending[0], func(path string, entry fs.DirEntry, err error) error {
-			switch entries++; {
-			case err != nil || path == pending[0]:
+		dir := pending[0]
+		listing, _ := os.ReadDir(dir) // a folder that cannot be read names no source
+		entries += len(listing)
+		for _, entry := range listing {
+			switch path := filepath.Join(dir, entry.Name()); {
 			case entry.IsDir():
 				if entry.Name() != ".git" && !workspace.IsCacheFolder(entry.Name()) {
 					pending = append(pending, path)
 				}
-				return fs.SkipDir
-			case prose.Match(entry.Name()) || (strings.Contains(filepath.Dir(path[len(space.Project):]), "issues") && entry.Type().IsRegular()):
+			case prose.Match(entry.Name()) || (strings.Contains(dir[len(space.Project):], "issues") && entry.Type().IsRegular()):
 				files = append(files, Sighting{Path: path})
 			}
-			return nil
-		})
+		}
 	}
-	return files
+	return files[:min(len(files), maxFiles)]
 }

@@ -80,7 +80,9 @@ func Decide(f Facts) Verdict {
 	v := f.cover()
 	switch {
 	case len(v.Open) == 0:
-		v.Decision, v.By, v.Reason = Allow, ByDefault, f.Consequences[0].Sentence
+		// "Only reads" is the reason only if it is all that the call does.
+		most := max(0, slices.IndexFunc(f.Consequences, func(c consequence.Consequence) bool { return c.Kind != consequence.Read }))
+		v.Decision, v.By, v.Reason = Allow, ByDefault, f.Consequences[most].Sentence
 		if len(v.Covers) > 0 {
 			v.By, v.Reason = v.Covers[0].By, describe(v.Covers)
 		}
