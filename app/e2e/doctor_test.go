@@ -49,6 +49,7 @@ func TestDoctorFindsFaultsAndItsFixesWork(t *testing.T) {
 		{"codex", ".codex/config.toml", "", "features = { hooks = false }", "features.hooks = false"},
 		{"gemini", "~/.gemini/settings.json", "", `{"hooksConfig": {"disabled": ["gatekeeper"]}} // mine`, "hooksConfig.disabled"},
 		{"gemini", "~/.gemini/extensions/extension-enablement.json", "", `{"gatekeeper": {"overrides": ["!/home/*"]}}`, "gatekeeper.overrides"},
+		{"copilot", ".vscode/settings.json", "", "{\"chat.useHooks\": false, // quieter\n}", "chat.useHooks = false"},
 		{"copilot", ".github/copilot/settings.json", "", `{"disableAllHooks": true}`, "disableAllHooks = true"},
 		{"claude", settingsFile, "", "\nmode = loose", "line 2"},
 	} {

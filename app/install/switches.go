@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -61,6 +62,8 @@ var offSwitches = []offSwitch{
 	{"gemini", geminiFiles, "hooksConfig.disabled", regexp.MustCompile(`"gatekeeper"`)},
 	{"gemini", "extensions/extension-enablement.json", "gatekeeper.overrides", regexp.MustCompile(`"!`)},
 	{"copilot", copilotFiles + " ./.claude/settings.json ./.claude/settings.local.json", "disableAllHooks", isTrue},
+	{"copilot", "./.vscode/settings.json", "chat.useHooks", isFalse},
+	{"copilot", "./.vscode/settings.json", "chat.hookFilesLocations", regexp.MustCompile(`\.copilot/hooks[^"]*":false`)},
 	{"bob", "settings/settings.json", "disableGlobalHooks", isTrue},
 	{"zcode", "cli/config.json", "hooks.enabled", isFalse},
 }
@@ -101,7 +104,7 @@ func settingIn(path, key string) string {
 		source, _ = json.Marshal(table)
 	}
 	root, err := hujson.Parse(append(source, '\n'))
-	value := find(&root, strings.Split(key, ".")...)
+	value := cmp.Or(find(&root, strings.Split(key, ".")...), find(&root, key)) // VS Code keeps the dots in one key
 	if err != nil || value == nil {
 		return ""
 	}
