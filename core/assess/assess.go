@@ -24,6 +24,10 @@ type Result struct {
 // Steps assesses the effects of one call.
 func Steps(space *workspace.Space, steps []effect.Step) Result {
 	a := &assessor{Space: space, said: map[saying]bool{}, removed: map[string]bool{}, noted: map[string]bool{}, serious: map[string]bool{}}
+	a.keepsOutput = slices.ContainsFunc(steps, func(step effect.Step) bool {
+		write, ok := step.Effect.(effect.Write)
+		return ok && !write.Content.IsNothing() && !workspace.LooksSecret(write.Path)
+	})
 	for _, step := range steps {
 		if a.origin = step.Origin; space.Context.Err() != nil {
 			a.unsure("is past the limit on time, so it could not be checked in full")
@@ -60,6 +64,8 @@ type assessor struct {
 	groups []*group
 	// removed holds every path deleted, for noticing a folder that is emptied entry by entry.
 	removed map[string]bool
+	// keepsOutput is set when the call writes a file that later calls can read freely.
+	keepsOutput bool
 	// mild holds the granted kinds of the step in hand, and raised says whether it has had a stricter one.
 	mild   []consequence.Kind
 	raised bool

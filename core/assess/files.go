@@ -30,14 +30,17 @@ func (a *assessor) read(e effect.Read) {
 	} else if !a.IsSecret(e.Path) {
 		return
 	}
-	format := "reads the secrets in %s"
+	// Asking to see a secret is not asking for a copy of it.
+	action, format := consequence.Show, "reads the secrets in %s"
 	if e.Sent {
-		format = "sends the secrets in %s off this machine"
+		action, format = "", "sends the secrets in %s off this machine"
+	} else if a.keepsOutput {
+		action, format = "", "reads the secrets in %s, and may copy them to another file"
 	}
 	for _, path := range secrets {
 		if e.Reveals == nil || disk.Within(e.Path, a.Gate.UndoStore) || e.Reveals(path) {
 			a.fact(a.Show(path), "holds secrets")
-			a.gatherPath(consequence.Secret, map[bool]consequence.Action{false: consequence.Show}[e.Sent], format, path)
+			a.gatherPath(consequence.Secret, action, format, path)
 		}
 	}
 }

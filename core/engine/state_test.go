@@ -173,3 +173,24 @@ func TestAWindowsFolderIsUnknown(t *testing.T) {
 		t.Errorf("got %s", describe(got))
 	}
 }
+
+func TestInstallingInAnotherProjectIsAnOutsideWrite(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.Run("mkdir ~/sibling; echo '{}' > ~/sibling/package.json")
+	b.expect("cd ~/sibling && npm install zod", consequence.OutsideWrite)
+	b.expect("npm --prefix ../sibling ci", consequence.OutsideWrite)
+	b.expect("cd ~/sibling && npm ls", pass)
+}
+
+func TestCopyingASecretIsMoreThanShowingIt(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	for command, want := range map[string]consequence.Action{
+		"cat .env 2>/dev/null": consequence.Show, "cat .env > public.txt": "", "cat .env | tee /tmp/unused": "", "cp .env public.txt": "",
+	} {
+		if got := strictest(b.shell(command)); got.Kind != consequence.Secret || got.Action != want {
+			t.Errorf("%q: got %s with the action %q, want %q", command, got.Kind, got.Action, want)
+		}
+	}
+}

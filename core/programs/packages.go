@@ -49,6 +49,8 @@ func (c *invocation) checkInstallFlags() {
 	}
 	if c.has("-g", "--global", "--location=global", "--user", "--break-system-packages") {
 		c.Causes(consequence.OutsideWrite, "installs software for the whole account, outside the project")
+	} else if c.Host == "" && c.program != "pip" && value.Known(c.Dir) && c.Space.ZoneOf(c.Dir) == workspace.Outside && len(c.ecosystem().Manifests(c.Disk, c.Dir)) > 0 {
+		c.Causes(consequence.OutsideWrite, "installs packages into %s, outside the project", c.Space.Show(c.Dir))
 	}
 }
 
