@@ -64,6 +64,13 @@ func BenchmarkMemoryHeadless(b *testing.B) {
 	})
 }
 
+func BenchmarkMemoryOnTheDesktop(b *testing.B) {
+	r := newDesktopRig(b)
+	r.start()
+	r.trayItem("On guard")
+	memoryRow(b, r, "on the desktop", 200, func(count int) { answerForms(r, count) })
+}
+
 func BenchmarkTenTimesTheCommand(b *testing.B) {
 	r := headlessRig(b)
 	command := func(parts int) contender {
