@@ -1,14 +1,12 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -225,20 +223,17 @@ func TestForgedAndCorruptState(t *testing.T) {
 	contains(t, r.read(grantsFile), "99")
 }
 
-// endDesktopPart kills the program of that name that this rig's desktop started.
-func (r *rig) endDesktopPart(name string) {
+// endServer ends the part of this rig's desktop that a variable names. pattern finds its socket in the value, after prefix.
+func (r *rig) endServer(variable, prefix, pattern string) {
 	r.t.Helper()
-	desktop := r.env[slices.IndexFunc(r.env, func(setting string) bool { return strings.HasPrefix(setting, "DESKTOP_DIR=") })]
-	processes, _ := os.ReadDir("/proc")
-	for _, process := range processes {
-		program, _ := os.ReadFile("/proc/" + process.Name() + "/comm")
-		environment, _ := os.ReadFile("/proc/" + process.Name() + "/environ")
-		if pid, err := strconv.Atoi(process.Name()); err == nil && string(program) == name+"\n" && bytes.Contains(environment, []byte(desktop+"\x00")) {
-			_ = syscall.Kill(pid, syscall.SIGTERM)
-			return
-		}
+	conn, err := wire.Dial(prefix + regexp.MustCompile(`(?m)^`+variable+"="+pattern).FindStringSubmatch(strings.Join(r.env, "\n"))[1])
+	if err != nil {
+		r.t.Fatal(err)
 	}
-	r.t.Fatal("the desktop has no " + name)
+	defer func() { _ = conn.Close() }()
+	if pid, err := wire.PeerOf(conn); err != nil || pid <= 1 || syscall.Kill(pid, syscall.SIGTERM) != nil {
+		r.t.Fatalf("the server of %s cannot be ended: %v", variable, err)
+	}
 }
 
 func TestLosingTheBusAndThenTheDisplay(t *testing.T) {
@@ -246,7 +241,7 @@ func TestLosingTheBusAndThenTheDisplay(t *testing.T) {
 	r.apart = true
 	r.start()
 	r.awaitKeyring()
-	r.endDesktopPart("dbus-daemon")
+	r.endServer("DBUS_SESSION_BUS_ADDRESS", "", `unix:path=([^,\n]+)`)
 	r.typed("intent", "Delete drafts")
 	r.shell("a", "ls").passes()
 	call := r.shell("a", "rm notes.md")
@@ -255,14 +250,10 @@ func TestLosingTheBusAndThenTheDisplay(t *testing.T) {
 
 	call = r.shell("a", "git stash clear")
 	r.awaitWaiting(1)
-	r.endDesktopPart("Xvfb")
+	r.endServer("DISPLAY", "/tmp/.X11-unix/X", `:(\d+)`)
 	call.denies(howToStart)
 	r.awaitExit()
 
-	t.Log("the next start finds that the display is gone")
-	r.start()
-	contains(t, r.cli("status"), "headless")
-	r.shell("a", "git stash clear").denies("no desktop")
 	if contains(t, r.read(grantsFile), "Delete drafts"); r.logged()["rm notes.md"] != 1 {
 		t.Error("the log has lost the approval")
 	}

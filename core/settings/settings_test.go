@@ -19,6 +19,8 @@ func TestEachFaultNamesItsLineAndCause(t *testing.T) {
 	for source, want := range map[string]string{
 		`mode = "strct"`:                     `line 2: "strct" is not one of ["standard" "strict" "unattended"]`,
 		`mode = ""`:                          `line 2: "" is not one of`,
+		"mode =\u00a0'strict'":               "line 2: there is a no-break space",
+		"mode = 'strict'\rtheme = 'dark'":    "line 2: the line ends in a bare carriage return",
 		`mode = 1`:                           `line 2: "1" is not one of`,
 		`mode = strict`:                      "line 2: the value cannot be read: write text in straight quotes",
 		`mode = “strict”`:                    "line 2: the value cannot be read: write text in straight quotes",
