@@ -138,7 +138,8 @@ func TestHookDeniesWhenSignalled(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {
 		call := r.shell("a", "ls")
 		<-asked
-		_ = call.Process.Signal(signal)
+		// In its first moments the hook ignores the signal, and it never dies of it.
+		r.eventually("the hook to end", func() bool { return call.Process.Signal(signal) != nil })
 		call.denies("told to stop", howToStart)
 	}
 }

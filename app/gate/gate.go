@@ -162,6 +162,9 @@ func (g *Gate) answer(ctx context.Context, caller Caller, entry string, event ca
 // located names a command's folder only where that matters: when it is not the agent's own, or
 // lies outside the project. An approval of the bare command then does not reach it.
 func located(shell call.Shell, agentDir, project string) call.Shell {
+	if shell.Dir == "" && agentDir == project {
+		return shell
+	}
 	switch dir := (disk.View{}).Resolve(agentDir, cmp.Or(shell.Dir, "."), true); {
 	case strings.HasPrefix(shell.Dir, "~"):
 	case !disk.Within(dir, project):

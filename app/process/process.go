@@ -29,15 +29,20 @@ func (id ID) Alive() bool {
 
 // Ancestors yields a process's parent, then its parent, and so on.
 func Ancestors(pid int) iter.Seq[Info] {
+	info, _ := Find(pid) // one that has gone has no parent
+	return info.ancestors()
+}
+
+func (i Info) ancestors() iter.Seq[Info] {
 	const deepest = 256
 	return func(yield func(Info) bool) {
-		info, err := Find(pid)
-		for depth := 0; err == nil && info.Parent > 0 && depth < deepest; depth++ {
+		for child, depth := i, 0; child.Parent > 0 && depth < deepest; depth++ {
+			parent, err := Find(child.Parent)
 			// Windows keeps a dead parent's pid, which a younger process may have taken.
-			child := info
-			if info, err = Find(child.Parent); err != nil || (runtime.GOOS == "windows" && info.Start > child.Start) || !yield(info) {
+			if err != nil || (runtime.GOOS == "windows" && parent.Start > child.Start) || !yield(parent) {
 				return
 			}
+			child = parent
 		}
 	}
 }
@@ -45,8 +50,8 @@ func Ancestors(pid int) iter.Seq[Info] {
 var shells = strings.Fields("sh bash zsh dash ash ksh fish cmd powershell pwsh")
 
 // Owner returns a hook's nearest ancestor that is not a shell: the agent that ran it.
-func Owner(pid int) ID {
-	for ancestor := range Ancestors(pid) {
+func (i Info) Owner() ID {
+	for ancestor := range i.ancestors() {
 		if !slices.Contains(shells, strings.TrimSuffix(strings.ToLower(ancestor.Name), ".exe")) {
 			return ancestor.ID
 		}

@@ -5,11 +5,12 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // Find describes the process with this pid.
 func Find(pid int) (Info, error) {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	stat, err := readStat(pid)
 	if err != nil {
 		return Info{}, err
 	}
@@ -24,6 +25,18 @@ func Find(pid int) (Info, error) {
 	parentPID, parentErr := strconv.Atoi(fields[parent])
 	started, startErr := strconv.ParseInt(fields[start], 10, 64)
 	return Info{ID{pid, started}, parentPID, line[open+1 : end]}, errors.Join(parentErr, startErr)
+}
+
+// readStat takes half the system calls of os.ReadFile, and runs several times for each event.
+func readStat(pid int) ([]byte, error) {
+	fd, err := syscall.Open("/proc/"+strconv.Itoa(pid)+"/stat", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = syscall.Close(fd) }()
+	stat := make([]byte, 640) // enough for the fields that Find reads
+	size, err := syscall.Read(fd, stat)
+	return stat[:max(0, size)], err
 }
 
 // HasTerminal reports whether a process takes its input from a terminal.

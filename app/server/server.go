@@ -136,7 +136,7 @@ func (s *Server) answerHook(ctx context.Context, p *peer, body []byte) {
 	}()
 	agent, payload, _ := bytes.Cut(body, []byte("\n"))
 	self, _ := process.Find(p.pid) // a hook that has gone is nobody
-	caller := gate.Caller{Owner: process.Owner(p.pid), IsHook: strings.HasPrefix(self.Name, "gatekeeper")}
+	caller := gate.Caller{Owner: self.Owner(), IsHook: strings.HasPrefix(self.Name, "gatekeeper")}
 	reply := s.Gate.Handle(ctx, caller, string(agent), payload)
 	frames := wire.Append(nil, wire.Output, []byte(reply.Output))
 	if reply.Passes {

@@ -11,8 +11,12 @@ import (
 
 func main() {
 	// Agents take death by a signal for consent, so neither a closed output nor a request to stop may cause it.
-	signal.Ignore(syscall.SIGPIPE)
+	// Catching signals costs two threads, so only a run that has to wait does that.
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-	os.Exit(relay.Hook{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: stop, Limits: relay.DefaultLimits}.Run(os.Args[1:]))
+	hook := relay.Hook{
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: stop, Limits: relay.DefaultLimits,
+		BeforeWaiting: func() { signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP) },
+	}
+	os.Exit(hook.Run(os.Args[1:]))
 }

@@ -40,7 +40,9 @@ type Hook struct {
 	Stdout, Stderr io.Writer
 	// Signals yields requests to stop.
 	Signals <-chan os.Signal
-	Limits  Limits
+	// BeforeWaiting, if set, is called when the answer has not come at once.
+	BeforeWaiting func()
+	Limits        Limits
 }
 
 // answer is how a run ends. The zero answer denies.
@@ -86,7 +88,18 @@ func (h Hook) Run(args []string) int {
 	return exitDeny
 }
 
+// atOnce is longer than most answers take.
+const atOnce = 2 * time.Millisecond
+
 func (h Hook) await(e *exchange, done <-chan answer) answer {
+	select {
+	case result := <-done:
+		return result
+	case <-time.After(atOnce):
+	}
+	if h.BeforeWaiting != nil {
+		h.BeforeWaiting()
+	}
 	started, limits := time.Now(), h.Limits.Call
 	// Silence is counted in ticks, so that time in which this process did not run is not held against the app.
 	const step = wire.Heartbeat / 10
