@@ -226,7 +226,7 @@ func TestForgedAndCorruptState(t *testing.T) {
 // endServer ends the part of this rig's desktop that a variable names. pattern finds its socket in the value, after prefix.
 func (r *rig) endServer(variable, prefix, pattern string) {
 	r.t.Helper()
-	conn, err := wire.Dial(prefix + regexp.MustCompile(`(?m)^`+variable+"="+pattern).FindStringSubmatch(strings.Join(r.env, "\n"))[1])
+	conn, err := wire.Dial(prefix + regexp.MustCompile(`(?m)^` + variable + "=" + pattern).FindStringSubmatch(strings.Join(r.env, "\n"))[1])
 	if err != nil {
 		r.t.Fatal(err)
 	}

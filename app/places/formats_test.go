@@ -19,13 +19,12 @@ import (
 // The samples in testdata/1 are files as version 1 stored them. Never edit one: a change that
 // fails here needs a new version, and must still read these.
 
-// samples works in a copy of them. The paths are relative, since a signature covers its file's place.
-func samples(t *testing.T) Places {
+// inSamples works in a copy of them. The paths are relative, since a signature covers its file's place.
+func inSamples(t *testing.T) {
 	t.Helper()
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("testdata/1")))
 	t.Chdir(dir)
-	return Places{}
 }
 
 func must(t *testing.T, err error) {
@@ -73,7 +72,8 @@ func parsed(t *testing.T, unmarshal func([]byte, any) error, document []byte) (t
 }
 
 func TestSettingsOfVersionOne(t *testing.T) {
-	path := samples(t).Settings()
+	inSamples(t)
+	path := Places{}.Settings()
 	file, err := settings.Open(path)
 	must(t, err)
 	s, _ := file.Current()
@@ -86,7 +86,8 @@ func TestSettingsOfVersionOne(t *testing.T) {
 }
 
 func TestGrantsBlocksAndIntentsOfVersionOne(t *testing.T) {
-	path, now := samples(t).Grants(), time.Date(2026, 12, 1, 9, 1, 0, 0, time.UTC)
+	inSamples(t)
+	path, now := Places{}.Grants(), time.Date(2026, 12, 1, 9, 1, 0, 0, time.UTC)
 	stored := parsed(t, json.Unmarshal, content(t, path))
 	store, err := grant.Open(path)
 	must(t, err)
@@ -117,7 +118,8 @@ func TestGrantsBlocksAndIntentsOfVersionOne(t *testing.T) {
 }
 
 func TestLogOfVersionOne(t *testing.T) {
-	path := samples(t).Log()
+	inSamples(t)
+	path := Places{}.Log()
 	lines := slices.Collect(strings.Lines(string(content(t, path))))
 	log := audit.New(path)
 	must(t, log.Append(audit.Entry{}))

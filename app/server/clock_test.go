@@ -17,20 +17,20 @@ func TestSleepDuringAForm(t *testing.T) {
 	s := serve(t)
 	approve := forms.Answer{Choice: grant.ApproveOnce, Place: forms.Window}
 
-	form, refusal := s.pend("a", "rm notes.md")
+	form, refusal := s.pend("rm notes.md")
 	s.moveClock(5 * time.Minute)
 	s.must(s.Forms.Answer(form.ID, approve))
 	if got := refusal(); got != "" {
 		t.Errorf("after a short sleep: %s", got)
 	}
 
-	_, refusal = s.pend("a", "rm notes.md")
+	_, refusal = s.pend("rm notes.md")
 	s.moveClock(8 * time.Hour)
 	if got := refusal(); !strings.Contains(got, "answered in time") {
 		t.Errorf("after a long sleep: %q", got)
 	}
 
-	form, refusal = s.pend("a", "rm notes.md")
+	form, refusal = s.pend("rm notes.md")
 	s.moveClock(8 * time.Hour)
 	_ = s.Forms.Answer(form.ID, approve) // the form may have gone already
 	if got := refusal(); !strings.Contains(got, "answered in time") {
@@ -43,7 +43,7 @@ func TestSettingTheClockBackLengthensNoForm(t *testing.T) {
 	s := serve(t)
 	s.must(os.MkdirAll(s.Places.Config, 0o700))
 	s.must(os.WriteFile(s.Places.Settings(), []byte(`form_timeout = "2s"`), 0o600))
-	_, refusal := s.pend("a", "frob")
+	_, refusal := s.pend("frob")
 	s.moveClock(-24 * time.Hour)
 	if got := refusal(); !strings.Contains(got, "answered in time") {
 		t.Errorf("got %q", got)

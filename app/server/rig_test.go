@@ -77,11 +77,11 @@ func (s *served) refusal(session, command string) string {
 }
 
 // pend sends a call that needs a human, and returns its form and a way to wait for its refusal.
-func (s *served) pend(session, command string) (forms.Form, func() string) {
+func (s *served) pend(command string) (forms.Form, func() string) {
 	s.t.Helper()
 	s.t.Cleanup(s.Forms.Attend(forms.Everything))
 	ended := make(chan string, 1)
-	go func() { ended <- s.refusal(session, command) }()
+	go func() { ended <- s.refusal("a", command) }()
 	for {
 		changed := s.Forms.Changed.Next()
 		if waiting := s.Forms.Waiting(); len(waiting) > 0 {
