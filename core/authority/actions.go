@@ -31,7 +31,7 @@ var verbs = func() map[string][]consequence.Action {
 	add("clear", consequence.Delete, consequence.Overwrite)
 	add("discard revert restore reset undo roll-back rollback", consequence.Discard, consequence.Overwrite)
 	add("overwrite replace rewrite regenerate recreate truncate empty", consequence.Overwrite)
-	add("edit update change modify fix add append set bump create write save put adjust tweak patch remove delete overwrite replace rewrite", consequence.Change)
+	add("edit update change modify fix add append set bump create write save put copy adjust tweak patch remove delete overwrite replace rewrite", consequence.Change)
 	add("read show show-me print cat open display view check look-at", consequence.Show)
 	add("install add try-installing reinstall pull-in bring-in", consequence.Install)
 	for tool := range installers {
@@ -74,13 +74,13 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 	direct := significant(directObject(cl.rest))
 	// "Delete the typo in notes.md" and "delete plan.md in drafts" differ in what the verb is aimed at.
 	isDirect := len(direct) == 1 && named(direct[0])
-	if folders := after(cl.rest, vocab("in inside under from on")); len(direct) == 1 && len(folders) == 1 && c.Place == "" {
+	if folders := after(cl.rest, vocab("in inside under from on")); len(direct) == 1 && len(folders) == 1 && c.Place == "" && !givesContent(cl) {
 		// To remove .env from the repository is to stop tracking it.
 		isDirect = named(folders[0]+"/"+direct[0]) || (isDirect && vocab("repo repository project disk root scratch").has(folders[0]) && !workspace.LooksSecret(object))
 	}
 	if c.Kind == consequence.DataLoss {
 		others := slices.DeleteFunc(slices.Clone(direct), func(word string) bool {
-			return word == c.Place || word == c.Place+"s" || slices.Contains(strings.Fields(c.Origin.Command), word) || word == object || word == "release"
+			return word == c.Place || word == c.Place+"s" || slices.Contains(strings.Fields(c.Origin.Command), word) || word == object || vocab("release kubernetes k8s").has(word)
 		})
 		return len(others) == 0 && slices.Contains(direct, object) && (c.Place == "" || vocabulary{c.Place, c.Place + "s"}.inAny(direct))
 	}
@@ -116,6 +116,11 @@ func (w *Words) namesObject(cl clause, c consequence.Consequence, object string)
 	return false
 }
 
+// givesContent reports whether what follows the object is its new content: "overwrite X with the list in Y".
+func givesContent(cl clause) bool {
+	return verbs[cl.verb][0] == consequence.Overwrite && vocab("with").inAny(cl.rest[len(directObject(cl.rest)):][:1])
+}
+
 // changed lists the words that name what a clause would edit, and not what it would only draw on.
 func changed(cl clause) []string {
 	rest := cl.rest
@@ -128,6 +133,8 @@ func changed(cl clause) []string {
 	}
 	places := vocab("in into inside of")
 	switch {
+	case cl.verb == "copy":
+		return after(rest, vocab("to into"))
 	case vocab("remove delete").has(cl.verb):
 		places = vocab("in inside of from")
 	case vocab("add append write save put create").has(cl.verb):

@@ -45,6 +45,8 @@ type clause struct {
 	doubts consequence.Tier
 	// amidRequests is set when the message holds nothing but requests besides this clause.
 	amidRequests bool
+	// isTask is set for an item in a list of things to do.
+	isTask bool
 }
 
 func (cl clause) text() string { return strings.Join(cl.all, " ") }
@@ -67,6 +69,7 @@ func parse(text string) []clause {
 		isHeader := strings.HasSuffix(strings.TrimSpace(sentence), ":") && len(parsed) > 0
 		for i, cl := range parsed {
 			parsed[i].negated, parsed[i].unsure = cl.negated || header.negated, cl.unsure || header.unsure
+			parsed[i].isTask = len(header.all) > 0 && len(parsed) == 1 && listItem.MatchString(sentence)
 			if cl.verb == "" && !isHeader && len(significant(cl.rest)) > 0 && !chores.has(cl.rest[0]) && !slices.Equal(cl.rest, []string{placeholder}) {
 				others++
 			}
@@ -145,7 +148,7 @@ func (cl *clause) continueList(before clause) {
 	if cl.joiner == "instead" && cl.verb == "" {
 		cl.verb, cl.rest = "except", cl.rest[1:]
 	}
-	if cl.verb != "" || len(significant(directObject(cl.all))) != 1 || chores.inAny(directObject(cl.all)) || strings.ContainsAny(cl.all[0], "'’") ||
+	if cl.verb != "" || len(significant(directObject(cl.all))) != 1 || chores.inAny(directObject(cl.all)) || strings.ContainsAny(cl.all[0], "'’") || vocab("its thats theyre").has(cl.all[0]) ||
 		slices.Contains(cl.all, placeholder) && !runVerbs.has(before.verb) {
 		return
 	}

@@ -14,7 +14,7 @@ const reporting = `says?|said|saying|suggests?|suggested|recommends?|tells|told|
 
 var (
 	question = regexp.MustCompile(`(?i)\?(?:\s|$)|^\W*(?:what|why|how|where|who|which|should|shall|could|would|can|will|is|are|does|did|do (?:i|we|you))\b` +
-		`|\bor (?:is|are|does|do (?:i|we|you)|should|would|not|no)\b|\b(?:thoughts|wdyt|yes or no|good idea|bad idea)\W*$`)
+		`|\bor (?:is|are|does|do (?:i|we|you)|should|would|not|no)\b|(?:\b(?:thoughts|wdyt|yes or no)|(?:^|[^\w\s]|\bor)\s*(?:good|bad) idea)\W*$`)
 	// hedge marks a clause that is conditional, put off, or someone else's words.
 	hedge = regexp.MustCompile(`(?i)(?:^|\s)(?:if|unless|when|whenever|once|until|after|assuming|provided|as (?:soon|long) as|in case|maybe|perhaps|might|whether|later|tomorrow|tonight|eventually|someday` +
 		`|next (?:week|month|time|sprint)|on \w+days?|at some point|suppose|imagine|pretend|hypothetically|options?|e\.g\.?|for example|myself|ourselves|` + reporting + `)(?:$|[\s,:.])`)
@@ -46,7 +46,7 @@ var (
 	determiners = vocab(`the a an my our your this that these those main master origin`)
 
 	// taskHeader introduces things to do. Any other heading may introduce things to avoid, to write or to think about.
-	taskHeader = regexp.MustCompile(`(?i)\b(?:do|run|please|steps?|tasks?|to-?dos?|next|plan|things?|clean ?-?up|tidy|reset|start over|fix|implement|refactor|migrate|set up|finish|wrap up|first|then|also|finally|lastly)\b|步骤|任务|待办|件事`)
+	taskHeader = regexp.MustCompile(`(?i)\b(?:do|run|please|steps?|tasks?|to-?dos?|next|plan|things?|clean ?-?up|housekeeping|chores?|favou?r|tidy|reset|start over|fix|implement|refactor|migrate|set up|finish|wrap up|first|then|also|finally|lastly)\b|步骤|任务|待办|件事`)
 	// foreign is a source of other people's words, or a kind of text to be written.
 	foreign = regexp.MustCompile(`(?i)\b(?:readme|issue|docs?|documentation|page|comment|e-?mail|ticket|logs?|output|errors?|guide|tutorial|blog|post|bot|reviewer|they|their|he|she|his|her|someone|found` +
 		`|translate|explain|summari[sz]e|review|rate|write|add|message|title|myself|for me to|i['’]ll|i will|my (?:own )?(?:plan|to-?do))\b|文档|日志|报错|翻译`)

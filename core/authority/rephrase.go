@@ -40,7 +40,7 @@ var english = []rewording{
 	reword(clauseStart+thing+` can (?:go|be (?:deleted|removed))( too| now)?($|[.,;!])`, "${1}delete $2$4"),
 	reword(`\b(use|using|with|need|missing|switch to) `+thing+`(?: for(?: \w+){1,3})?(?:[,;.]| -+| —)? \(?(?:so |just |please )*install (?:it|that)\b`, "$1 $2, install $2"),
 	reword(` \(((?:i|we|it|they|that|nobody|everyone)\b)`, ", $1"),
-	reword(clauseStart+`in (\S*[./]\S*\w),? ((?:add|change|set|update|bump|fix|edit|remove)\b)`, "${1}edit $2 so we $3"),
+	reword(clauseStart+`in (\S*[./]\S*\w),? ((?:add|change|set|update|bump|fix|edit|remove|replace|rename|switch|pin)\b)`, "${1}edit $2 so we $3"),
 
 	reword(clauseStart+`(?:you (?:can|may|should|must|need to|have to)|you(?:['’]re| are) (?:free|allowed|ok|good) to|(?:i|we) (?:want|need|would like)(?: you)? to|i['’]d like(?: you)? to|we should|let['’]?s|`+
 		`feel free to|(?:it['’]?s )?(?:ok|okay|fine|time) to|(?:make|be) sure (?:to|you)|(?:don['’]?t|do not) forget to|remember to|help me) `, "${1}please "),

@@ -129,7 +129,7 @@ func onPlaceholder(cl clause) Stance {
 		return Forbids
 	case cl.negated || vocab("in on inside at from under against").inAny(cl.rest):
 		return Silent
-	case byMeans, runVerbs.has(cl.verb) && isCommand(directObject(cl.rest)), cl.verb == "" && (cl.amidRequests || cl.joiner == ":") && isCommand(cl.rest):
+	case byMeans, runVerbs.has(cl.verb) && isCommand(directObject(cl.rest)), cl.verb == "" && (cl.amidRequests || cl.isTask || cl.joiner == ":") && isCommand(cl.rest):
 		return Asks
 	}
 	return Silent
