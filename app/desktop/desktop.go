@@ -4,6 +4,7 @@
 package desktop
 
 import (
+	"runtime/debug"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -39,6 +40,8 @@ type appearance struct {
 
 // Run implements daemon.Desktop.
 func Run(app *daemon.App, serve func()) {
+	// Fonts are most of the heap. By default as much garbage again would pile up between collections.
+	debug.SetGCPercent(35)
 	fyneapp.SetMetadata(fyne.AppMetadata{
 		ID: places.AppID, Name: "Gatekeeper", Icon: fyne.NewStaticResource("gatekeeper.png", assets.AppIcon), Migrations: map[string]bool{"fyneDo": true},
 	})

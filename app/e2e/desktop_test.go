@@ -276,7 +276,7 @@ func TestHistoryUndoesACall(t *testing.T) {
 	main.press("ctrl+f")
 	main.typeText("RM notes")
 	r.eventually("the one decision", func() bool {
-		return len(main.look(firstDecision, point{-40, firstDecision.y + 8})) > 20 && len(main.look(point{20, 130}, point{-40, 300})) == 1
+		return main.showsDecisions() && len(main.look(point{20, 130}, point{-40, 300})) == 1
 	})
 	main.changes(point{-120, -200}, point{-8, -8}, func() { main.click(firstDecision) })
 	main.click(undoButton)

@@ -109,7 +109,7 @@ func (g gallery) mainWindow() {
 		g.save(main, name)
 	}
 	page(func() { main.press("ctrl+2") })
-	g.eventually("the history", func() bool { return len(main.look(firstDecision, point{-40, firstDecision.y + 8})) > 20 })
+	g.eventually("the history", main.showsDecisions)
 	main.changes(point{-120, -200}, point{-8, -8}, func() { main.click(firstDecision) })
 	g.save(main, "history")
 	main.click(undoButton)

@@ -143,6 +143,16 @@ func (w xWindow) look(from, to point) map[uint32]int {
 	return counts
 }
 
+// showsDecisions reports whether the history's first row has the green of a call that was allowed.
+func (w xWindow) showsDecisions() bool {
+	for colour := range w.look(point{130, firstDecision.y}, point{200, firstDecision.y + 8}) {
+		if red, green, blue := colour>>16, colour>>8&0xff, colour&0xff; green > max(red, blue)+0x20 {
+			return true
+		}
+	}
+	return false
+}
+
 // isLit reports whether there is a blue button at a point. One that takes no click yet is grey.
 func (w xWindow) isLit(at point) bool {
 	for colour, count := range w.look(point{at.x - 10, at.y - 10}, point{at.x + 10, at.y + 10}) {

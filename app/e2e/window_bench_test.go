@@ -70,7 +70,8 @@ func BenchmarkLongHistory(b *testing.B) {
 	r.start()
 	r.cli("run")
 	main := r.window(mainWindow)
-	main.press("shift")
+	main.press("ctrl+4")
+	time.Sleep(time.Second)
 	// Each time includes the start of xdotool.
 	until := func(act func()) time.Duration {
 		var started time.Time
@@ -79,7 +80,7 @@ func BenchmarkLongHistory(b *testing.B) {
 	}
 	opening := time.Now()
 	r.tool("xdotool", "key", "ctrl+f")
-	r.eventually("the history", func() bool { return main.look(point{120, 92}, point{200, 200})[0x1a7f37] > 0 })
+	r.eventually("the history", main.showsDecisions)
 	open := time.Since(opening)
 	time.Sleep(5 * time.Second)
 	main.moveTo(firstDecision)

@@ -79,6 +79,9 @@ func (p *historyPage) update() {
 	p.loading = true
 	log, filter, isNew := p.log, p.wanted, p.wanted != p.applied
 	go func() {
+		if log.entries == nil && isNew {
+			p.preview(filter)
+		}
 		entries, err := log.readOn()
 		if p.controls.Report(err); isNew {
 			entries = log.entries
@@ -101,6 +104,20 @@ func (p *historyPage) update() {
 	}()
 }
 
+// preview shows the newest decisions while a long log is being read.
+func (p *historyPage) preview(filter historyFilter) {
+	const screenful = 100
+	newest, _ := audit.NewReader(p.controls.Places.Log()).Next(screenful) // reading the whole log reports any fault
+	var entries []*audit.Entry
+	for i := range newest {
+		entries = append(entries, &newest[i])
+	}
+	fyne.Do(func() {
+		p.shown = filter.apply(entries, p.controls.Now())
+		p.list.Refresh()
+	})
+}
+
 // prepend adds new decisions without moving the rows that the developer has scrolled to.
 func (p *historyPage) prepend(matches []*audit.Entry) {
 	offset := p.list.GetScrollOffset()
@@ -115,7 +132,10 @@ func (p *historyPage) show(shown []*audit.Entry, offset float32) {
 	setText(p.count, fmt.Sprintf(lang.T("%d shown"), len(shown)), colourMuted)
 	p.list.UnselectAll()
 	p.list.Refresh()
-	if row := slices.Index(shown, p.selected); row >= 0 {
+	isSelected := func(e *audit.Entry) bool {
+		return p.selected != nil && e.Time.Equal(p.selected.Time) && e.Call == p.selected.Call
+	}
+	if row := slices.IndexFunc(shown, isSelected); row >= 0 {
 		p.list.Select(row)
 	} else {
 		p.showDetails(nil)
