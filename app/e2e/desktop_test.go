@@ -38,8 +38,11 @@ func TestFormOnARealDesktop(t *testing.T) {
 	contains(t, call.passes(), `"permissionDecision":"allow"`)
 	r.awaitNoWindow(approvalWindow)
 
-	t.Log("closing the window rejects")
+	t.Log("the form follows to another workspace, and closing it rejects")
 	call = r.shell("a", "rm -r drafts")
+	r.window(approvalWindow)
+	r.tool("wmctrl", "-s", "1")
+	r.eventually("the other workspace", func() bool { return r.tool("xdotool", "get_desktop") == "1" })
 	r.window(approvalWindow).close()
 	call.denies("User manually denied", "drafts/plan.md")
 	r.awaitNoWindow(approvalWindow)
@@ -60,12 +63,12 @@ func TestFormOnARealDesktop(t *testing.T) {
 	call.denies("User manually denied")
 	r.awaitNoWindow(approvalWindow)
 
-	t.Log("a form goes away with its hook")
+	t.Log("a form goes away with its hook, even from the task bar")
 	call = r.shell("b", "git reset --hard")
-	r.window(approvalWindow)
+	r.tool("xdotool", "windowminimize", "--sync", r.window(approvalWindow).id)
 	_ = call.Process.Signal(syscall.SIGTERM)
 	call.denies("told to stop")
-	r.awaitNoWindow(approvalWindow)
+	r.eventually("the form to go", func() bool { return !strings.Contains(r.tool("wmctrl", "-lx"), "Gatekeeper") })
 
 	t.Log("a form expires")
 	r.write(settingsFile, `form_timeout = "2s"`)

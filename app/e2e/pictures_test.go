@@ -54,7 +54,7 @@ func (g gallery) save(w xWindow, name string) {
 // form checks that a request has not made the window grow, which could push the buttons off a small screen.
 func (g gallery) form(name string) xWindow {
 	w := g.window(approvalWindow)
-	contains(g.t, g.tool("xdotool", "getwindowgeometry", w.id), map[bool]string{false: "680x500", true: "1360x1000"}[strings.HasSuffix(g.look, "2x")])
+	contains(g.t, g.tool("xdotool", "getwindowgeometry", w.id), map[bool]string{false: "680x480", true: "1360x960"}[strings.HasSuffix(g.look, "2x")])
 	g.save(w, name)
 	return w
 }
@@ -108,7 +108,8 @@ func (g gallery) mainWindow() {
 		page(func() { main.press(fmt.Sprint("ctrl+", i+3)) })
 		g.save(main, name)
 	}
-	page(func() { main.press("ctrl+2") })
+	page(func() { main.press("ctrl+f") })
+	main.typeText("bash") // an edit would show the scratch home's path
 	g.eventually("the history", main.showsDecisions)
 	main.changes(point{-120, -200}, point{-8, -8}, func() { main.click(firstDecision) })
 	g.save(main, "history")

@@ -67,7 +67,7 @@ func NewApproval(w fyne.Window, answer func(id string, answer forms.Answer), now
 	footer := padded(4, 12, gutter, container.New(layout.NewCustomPaddedVBoxLayout(8), a.note, buttons))
 	a.SetPadded(false)
 	a.SetContent(container.NewStack(newClickCatcher(&a.hearing), container.NewBorder(nil, footer, nil, nil, a.request)))
-	size := fyne.NewSize(680, 500)
+	size := fyne.NewSize(680, 480)
 	a.Resize(size)
 	a.Content().Resize(size) // text wraps to this width before the window is made
 	a.CenterOnScreen()

@@ -103,7 +103,7 @@ func factsOf(form forms.Form, findings []string) []fact {
 // sharedHeight gives the call the height that it needs, short of what the first notes need.
 type sharedHeight struct{ view *requestView }
 
-const notesInSight = 90
+const notesInSight = 86
 
 func (l sharedHeight) MinSize([]fyne.CanvasObject) fyne.Size {
 	return l.view.call.MinSize().AddWidthHeight(2*gutter, l.view.scroll.MinSize().Height)

@@ -117,7 +117,7 @@ func (c Call) Text() string {
 	case Edit:
 		diff := c.Command() + "\n"
 		for _, r := range act.Replacements {
-			diff += "\n" + prefixed("- ", r.Old) + "\n" + prefixed("+ ", r.New)
+			diff += "\n" + r.diff()
 		}
 		if len(act.Replacements) == 0 {
 			diff += string(c.Input)
@@ -128,6 +128,29 @@ func (c Call) Text() string {
 }
 
 var patchedFile = regexp.MustCompile(`(?m)\b(?:(?:Add|Update|Delete) File|Move to): .*$`)
+
+// diff shows the lines that stay at either end as context, so that the change stands out.
+func (r Replacement) diff() string {
+	before, after := slices.Collect(strings.Lines(r.Old)), slices.Collect(strings.Lines(r.New))
+	head, tail, most := 0, 0, min(len(before), len(after))
+	for head < most && before[head] == after[head] {
+		head++
+	}
+	for head+tail < most && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	var parts []string
+	add := func(prefix string, lines []string) {
+		if len(lines) > 0 {
+			parts = append(parts, prefixed(prefix, strings.Join(lines, "")))
+		}
+	}
+	add("  ", before[:head])
+	add("- ", before[head:len(before)-tail])
+	add("+ ", after[head:len(after)-tail])
+	add("  ", before[len(before)-tail:])
+	return strings.Join(parts, "\n")
+}
 
 func prefixed(prefix, lines string) string {
 	return prefix + strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", "\n"+prefix)
