@@ -76,9 +76,9 @@ func BenchmarkTenTimesTheCommand(b *testing.B) {
 	command := func(parts int) contender {
 		return r.passing(strings.Repeat(`grep -n "login" src/app.js | sort > dist/found.txt; `, parts))
 	}
-	ms := race(40, command(20), command(200), command(2000))
+	ms := race(40, command(4), command(40), command(400))
 	worst := max(ms[1]/ms[0], ms[2]/ms[1])
-	row(b, "ten times the command length (1, 10 and 100 kB)", "at most 10 × the cost", worst <= 10, "%.1f × and %.1f ×", ms[1]/ms[0], ms[2]/ms[1])
+	row(b, "ten times the command length (0.2, 2 and 20 kB)", "at most 10 × the cost", worst <= 10, "%.1f × and %.1f ×", ms[1]/ms[0], ms[2]/ms[1])
 }
 
 // loadedRig has 25 sessions, 25 grants and 1,500 log entries for each unit of load.

@@ -166,7 +166,7 @@ func BenchmarkCallWithFacts(b *testing.B) {
 			r.write(fmt.Sprintf("lib/%d/%d/%d.js", i/1000, i/25%40, i), fmt.Sprintln("export default", i))
 		}
 		// Git reads again each file that is as new as its index.
-		git := strings.TrimSpace(r.Run("git add lib; git commit -qm lib; git gc -q; sleep 2; touch lib/0/0/0.js; sleep 1; git status >/dev/null; command -v git"))
+		git := strings.TrimSpace(r.Run("git add lib; git -c gc.auto=0 commit -qm lib; sleep 2; git status >/dev/null; command -v git"))
 		ms := race(60, r.program(git, "status"), r.passing("ls"), r.passing("rm lib/1/1/1025.js"), r.passing("rm -rf lib/2"), r.passing("npm test"))
 		slowest := slices.Max(ms[2:]) - ms[1]
 		row(b, fmt.Sprintf("a call that needs git facts, at %d files", files), "at most the hook + 1.5 × `git status`", slowest <= 1.5*ms[0],
