@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -86,6 +87,7 @@ func Run(ctx context.Context, options Options) error {
 	serve := sync.OnceFunc(func() { running.Go(func() { socket.Serve(ctx, listener) }) })
 	running.Go(func() { app.keepHouse(ctx, claim, socket) })
 	if options.Desktop == nil {
+		debug.SetGCPercent(50) // the heap is small, so collecting sooner costs little
 		serve()
 	} else {
 		options.Desktop(app, serve)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -47,10 +48,15 @@ func memoryRow(b *testing.B, r *rig, where string, most float64, forms func(coun
 }
 
 func BenchmarkMemoryHeadless(b *testing.B) {
-	r := headlessRig(b)
+	r := newRig(b)
+	r.bin = b.TempDir()
+	if err := errors.Join(build("0", "app/gatekeeper", r.bin), build("0", "hook/gatekeeper-hook", r.bin)); err != nil {
+		b.Fatal(err)
+	}
+	r.start("--headless")
 	watch, asked := r.inTerminal("watch"), 0
 	r.eventually("watch to start", func() bool { return watch.screen.String() != "" })
-	memoryRow(b, r, "headless", 30, func(count int) {
+	memoryRow(b, r, "of the headless build", 30, func(count int) {
 		for range count {
 			asked++
 			command := fmt.Sprint("rm notes.md # form ", asked, ".")

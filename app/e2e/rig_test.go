@@ -31,7 +31,7 @@ func buildAndRun(m *testing.M) int {
 	var err error
 	if bin, err = os.MkdirTemp("/var/tmp", "gkbin"); err == nil {
 		defer func() { _ = os.RemoveAll(bin) }()
-		err = errors.Join(os.Chmod(bin, 0o755), build("1", "app/gatekeeper"), build("0", "hook/gatekeeper-hook"))
+		err = errors.Join(os.Chmod(bin, 0o755), build("1", "app/gatekeeper", bin), build("0", "hook/gatekeeper-hook", bin))
 	}
 	if err != nil {
 		fmt.Println(err)
@@ -40,8 +40,8 @@ func buildAndRun(m *testing.M) int {
 	return m.Run()
 }
 
-func build(cgo, program string) error {
-	command := exec.Command("go", "build", "-ldflags", "-s -w", "-o", bin+"/", "./"+program) //nolint:noctx // before any test
+func build(cgo, program, into string) error {
+	command := exec.Command("go", "build", "-ldflags", "-s -w", "-o", into+"/", "./"+program) //nolint:noctx // before any test
 	command.Dir, command.Env, command.Stderr = "../..", append(os.Environ(), "CGO_ENABLED="+cgo), os.Stderr
 	return command.Run()
 }
