@@ -4,12 +4,14 @@
 package desktop
 
 import (
+	"runtime"
 	"runtime/debug"
 	"time"
 
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
 	"fyne.io/fyne/v2/driver/desktop"
+	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"gatekeeper/app/daemon"
 	_ "gatekeeper/app/desktop/plainlocale"
@@ -61,6 +63,10 @@ func Run(app *daemon.App, serve func()) {
 	s.ui.Lifecycle().SetOnStarted(func() {
 		iconReady, removeIcon := s.icon.start()
 		frame.backstage(s.approval.Rehearse)
+		s.ui.Settings().AddListener(func(fyne.Settings) { s.approval.Redraw() }) // the desktop may turn dark by itself
+		if runtime.GOOS == "darwin" {
+			app.Report(onQuitRequest(app.Stop))
+		}
 		app.Forms.Attend(forms.Everything)
 		serve()
 		go s.followForms()
@@ -74,6 +80,16 @@ func Run(app *daemon.App, serve func()) {
 		}()
 	})
 	s.ui.Run()
+}
+
+// onQuitRequest hears the Dock's Quit and a logout, which reach a GLFW program only as a request to close each window.
+func onQuitRequest(stop func()) error {
+	glfw.WindowHint(glfw.Visible, glfw.False)
+	listener, err := glfw.CreateWindow(1, 1, "", nil, nil)
+	if err == nil {
+		listener.SetCloseCallback(func(*glfw.Window) { stop() })
+	}
+	return err
 }
 
 // followForms keeps the approval window current. It is apart from the rest so that nothing delays a request.

@@ -11,8 +11,10 @@ static void setNumber(Display *display, Window window, const char *name, long nu
 	XChangeProperty(display, window, XInternAtom(display, name, False), XA_CARDINAL, 32, PropModeReplace, (unsigned char *)&number, 1);
 }
 
-// Asks that the window be on every workspace, and not be given the keyboard when it appears.
+// Asks that the window be on top, on every workspace, and not be given the keyboard. The manager forgets when it is hidden.
 static void askManager(Display *display, Window window) {
+	Atom above = XInternAtom(display, "_NET_WM_STATE_ABOVE", False);
+	XChangeProperty(display, window, XInternAtom(display, "_NET_WM_STATE", False), XA_ATOM, 32, PropModeReplace, (unsigned char *)&above, 1);
 	setNumber(display, window, "_NET_WM_DESKTOP", 0xFFFFFFFF);
 	setNumber(display, window, "_NET_WM_USER_TIME", 0);
 }

@@ -38,9 +38,9 @@ func TestFormOnARealDesktop(t *testing.T) {
 	contains(t, call.passes(), `"permissionDecision":"allow"`)
 	r.awaitNoWindow(approvalWindow)
 
-	t.Log("the form follows to another workspace, and closing it rejects")
+	t.Log("the next form is on top too and follows to another workspace, and closing it rejects")
 	call = r.shell("a", "rm -r drafts")
-	r.window(approvalWindow)
+	contains(t, r.tool("xprop", "-id", r.window(approvalWindow).id, "_NET_WM_STATE"), "ABOVE")
 	r.tool("wmctrl", "-s", "1")
 	r.eventually("the other workspace", func() bool { return r.tool("xdotool", "get_desktop") == "1" })
 	r.window(approvalWindow).close()
@@ -177,6 +177,15 @@ func TestTray(t *testing.T) {
 	r.trayItem("Mode: Strict")
 	call = r.shell("one_two", "touch new.txt")
 	r.awaitWaiting(1)
+
+	t.Log("language and theme change at once")
+	r.clickTray("Settings")
+	r.window(mainWindow)
+	r.write(settingsFile, "mode = \"strict\"\nlanguage = \"zh\"\ntheme = \"light\"\n")
+	r.trayItem("等待你处理：1")
+	r.eventually("the form in Chinese", func() bool { return strings.Contains(r.tool("wmctrl", "-l"), "严格模式") })
+	r.eventually("the light theme", func() bool { return form.look(point{2, -8}, point{3, -7})[0xffffff] == 1 })
+	r.write(settingsFile, `mode = "strict"`)
 
 	t.Log("start at login, and quit")
 	r.clickTray("Start at login")

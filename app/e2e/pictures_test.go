@@ -47,6 +47,8 @@ const gallerySession = "3f9a61c2"
 func (g gallery) save(w xWindow, name string) {
 	if picturesDir != "" {
 		time.Sleep(1500 * time.Millisecond) // animations end
+		g.tool("dunstctl", "close-all")
+		time.Sleep(300 * time.Millisecond)
 		g.tool("import", "-window", w.id, "-strip", filepath.Join(picturesDir, name+"-"+g.look+".png"))
 	}
 }

@@ -123,12 +123,15 @@ func (a *Approval) Bring(id string) {
 	}
 }
 
-// Rehearse shows and hides a request that nobody can answer, so that all a real one needs is loaded.
+// sample is a request that nobody can answer.
+var sample = forms.Form{
+	Call: "rm notes.md",
+	Open: []consequence.Consequence{{Kind: consequence.WorkLoss, Sentence: consequence.WorkLoss.Sentence(), Origin: consequence.Origin{Command: "rm"}}},
+}
+
+// Rehearse shows and hides the window, so that all that a real request needs is loaded.
 func (a *Approval) Rehearse() {
-	a.present(forms.Form{
-		Call: "rm notes.md", Task: "…", Expires: a.now(),
-		Open: []consequence.Consequence{{Kind: consequence.WorkLoss, Sentence: consequence.WorkLoss.Sentence(), Origin: consequence.Origin{Command: "rm"}}},
-	})
+	a.present(sample)
 	a.dismiss()
 }
 
@@ -140,9 +143,11 @@ func (a *Approval) dismiss() {
 	a.request.call.show(callText{})
 }
 
-// Redraw shows the request again after a change of language or theme.
+// Redraw shows the request again after a change of language or theme. With none, it loads the fonts that the next will need.
 func (a *Approval) Redraw() {
-	if a.form.ID != "" {
+	if a.form.ID == "" {
+		a.request.show(sample)
+	} else {
 		a.fill()
 	}
 }
