@@ -17,7 +17,6 @@ import (
 	_ "gatekeeper/app/desktop/plainlocale"
 	"gatekeeper/app/forms"
 	"gatekeeper/app/lang"
-	"gatekeeper/app/places"
 	"gatekeeper/app/steer"
 	"gatekeeper/app/tray"
 	"gatekeeper/app/window"
@@ -45,12 +44,16 @@ func Run(app *daemon.App, serve func()) {
 	// Fonts are most of the heap. By default as much garbage again would pile up between collections.
 	debug.SetGCPercent(35)
 	fyneapp.SetMetadata(fyne.AppMetadata{
-		ID: places.AppID, Name: "Gatekeeper", Icon: fyne.NewStaticResource("gatekeeper.png", assets.AppIcon), Migrations: map[string]bool{"fyneDo": true},
+		Name: "Gatekeeper", Icon: fyne.NewStaticResource("gatekeeper.png", assets.AppIcon), Migrations: map[string]bool{"fyneDo": true},
 	})
-	s := &screen{Controls: steer.Controls{App: app}, ui: fyneapp.NewWithID(places.AppID)}
+	// With an ID, Fyne would keep and watch a preferences file that nothing here uses.
+	s := &screen{Controls: steer.Controls{App: app}, ui: fyneapp.NewWithID("")}
 	s.look = appearance{app.CurrentSettings().Theme, lang.IsEnglish()}
 	s.ui.Settings().SetTheme(window.Theme(s.look.theme))
 	frame := onTop{s.ui.NewWindow("")}
+	// By this class a dock ties every window to the launcher.
+	glfw.WindowHintString(glfw.X11ClassName, "Gatekeeper")
+	glfw.WindowHintString(glfw.X11InstanceName, "gatekeeper")
 	s.approval = window.NewApproval(frame, func(id string, answer forms.Answer) {
 		_ = app.Forms.Answer(id, answer) // an answer from elsewhere came first
 	}, time.Now)

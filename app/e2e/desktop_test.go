@@ -40,7 +40,7 @@ func TestFormOnARealDesktop(t *testing.T) {
 
 	t.Log("the next form is on top too and follows to another workspace, and closing it rejects")
 	call = r.shell("a", "rm -r drafts")
-	contains(t, r.tool("xprop", "-id", r.window(approvalWindow).id, "_NET_WM_STATE"), "ABOVE")
+	contains(t, r.tool("xprop", "-id", r.window(approvalWindow).id, "_NET_WM_STATE", "WM_CLASS"), "ABOVE", `"Gatekeeper"`)
 	r.tool("wmctrl", "-s", "1")
 	r.eventually("the other workspace", func() bool { return r.tool("xdotool", "get_desktop") == "1" })
 	r.window(approvalWindow).close()

@@ -10,13 +10,13 @@ import (
 	"gatekeeper/app/places"
 )
 
-// DeleteFolders deletes the app's settings and state, and what the window library keeps under its name.
+// DeleteFolders deletes the app's settings and state, and the window library's folder if it is empty.
 func DeleteFolders(p places.Places) error {
 	library := filepath.Join(p.ConfigBase, "fyne")
 	if runtime.GOOS == "darwin" {
 		library = filepath.Join(p.Home, "Library", "Preferences", "fyne")
 	}
-	err := errors.Join(os.RemoveAll(p.State), os.RemoveAll(p.Config), os.RemoveAll(filepath.Join(library, places.AppID)))
+	err := errors.Join(os.RemoveAll(p.State), os.RemoveAll(p.Config))
 	_ = syscall.Rmdir(library) // other apps may use it
 	return err
 }
