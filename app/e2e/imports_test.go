@@ -26,7 +26,7 @@ func goList(t *testing.T, cgo, field string, args ...string) map[string][]string
 	return packages
 }
 
-var documentedPackage = regexp.MustCompile("`((?:app|core|hook)/[\\w-]+|assets)`")
+var documentedPackage = regexp.MustCompile("`((?:app|core|hook)/[\\w/-]+|assets)`")
 
 func TestImportsFollowTheArchitecturePage(t *testing.T) {
 	t.Parallel()
@@ -69,7 +69,7 @@ func TestImportsThatAreBanned(t *testing.T) {
 		{"./core/...", "0", `^fyne\.io|^gatekeeper/(app|hook)`, "core has no windows"},
 		{"./app/gatekeeper", "0", `^fyne\.io`, "the headless build serves machines with no display libraries"},
 		{"./...", "1", `^mvdan\.cc/sh/v3/interp$`, "commands are read, never run"},
-		{"./app/gatekeeper", "1", `^gatekeeper/core/fixture$`, "the fixture is for tests"},
+		{"./app/gatekeeper", "1", `^gatekeeper/.*(fixture|test)$`, "that is for tests"},
 	} {
 		for name, dependencies := range goList(t, rule.cgo, "Deps", rule.packages) {
 			if at := slices.IndexFunc(dependencies, regexp.MustCompile(rule.banned).MatchString); at >= 0 {
