@@ -31,7 +31,8 @@ func (h *hearing) ask(ctx context.Context) ruling {
 	}
 	expires := h.Now().Add(h.CurrentSettings().FormTimeout.Duration)
 	for delegated := false; ; {
-		asked, result := h.verdict.Open, ruling{}
+		asked := h.verdict.Open
+		var result ruling
 		if (h.verdict.ToReviewer || delegated) && h.opinion == nil {
 			var decided bool
 			if result, decided = h.review(ctx); !decided {
