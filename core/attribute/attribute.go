@@ -5,7 +5,10 @@ package attribute
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
+	"time"
 
+	"gatekeeper/core/disk"
 	"gatekeeper/core/effect"
 	"gatekeeper/core/value"
 	"gatekeeper/core/workspace"
@@ -17,6 +20,11 @@ type Pending struct {
 	named map[string]expectation
 	// unclean holds every file that was not clean, if the call can write files that it does not name.
 	unclean map[string]expectation
+	// moved holds what agents wrote in the folders that the call moves or gives a new mode, under the names it will have.
+	moved map[string]expectation
+	// newFolders are those in the project that the call makes and fills, as by unpacking.
+	newFolders []string
+	began      time.Time
 	// resurfaced is the ledger's count of calls that bring old work back.
 	resurfaced int64
 }
@@ -28,13 +36,13 @@ type expectation struct {
 
 // Begin looks at the files before an allowed call runs. It returns nil if the call writes none.
 func Begin(space *workspace.Space, steps []effect.Step) *Pending {
-	pending := &Pending{named: map[string]expectation{}, resurfaced: space.Ledger.Resurfaced.Load()}
+	pending := &Pending{named: map[string]expectation{}, moved: map[string]expectation{}, began: time.Now(), resurfaced: space.Ledger.Resurfaced.Load()}
 	unnamed, resurfaces := effect.WritesUnnamed(steps), false
 	for _, step := range steps {
 		switch e := step.Effect.(type) {
 		case effect.Write:
 			resurfaces = resurfaces || e.MovedIn
-			if value.Known(e.Path) && e.Mode != effect.Attributes {
+			if value.Known(e.Path) {
 				pending.expect(space, e)
 			}
 		case effect.Resurface:
@@ -52,25 +60,54 @@ func Begin(space *workspace.Space, steps []effect.Step) *Pending {
 			pending.unclean[file.Path] = expectation{workspace.StampOf(file.Path), was}
 		}
 	}
-	if len(pending.named) == 0 && pending.unclean == nil {
+	if len(pending.named)+len(pending.moved) == 0 && pending.unclean == nil {
 		return nil
 	}
 	return pending
 }
 
 func uncleanFiles(space *workspace.Space, wanted bool) ([]workspace.File, bool) {
-	repo := space.Repo(space.Project)
-	if !wanted || repo == nil {
+	if !wanted {
 		return nil, false
 	}
-	files, err := repo.Unclean(repo.Root)
+	if repo := space.Repo(space.Project); repo != nil {
+		files, err := repo.Unclean(repo.Root)
+		return files, err == nil
+	}
+	if disk.Within(space.Home, space.Project) { // too much to look through at each call
+		return nil, false
+	}
+	files, err := space.Survey(space.Project)
 	return files, err == nil
+}
+
+func (p *Pending) expectMove(space *workspace.Space, from, to string) {
+	walk(from, func(path string, _ fs.DirEntry) {
+		if was := space.Ledger.Authorship(path); was.Touched {
+			p.moved[to+path[len(from):]] = expectation{workspace.StampOf(path), was}
+		}
+	})
 }
 
 func (p *Pending) expect(space *workspace.Space, e effect.Write) {
 	stamp := workspace.StampOf(e.Path)
 	then := workspace.Authorship{Touched: true, Built: e.Built, Downloaded: e.Content.HasDownload()}
 	earlier, seen := p.named[e.Path]
+	switch {
+	case e.Mode == effect.Attributes && e.Tree:
+		p.expectMove(space, e.Path, e.Path)
+		return
+	case e.Mode == effect.Attributes:
+		// A new mode or time changes the stamp, but not who wrote the file.
+		if was := space.Ledger.Authorship(e.Path); was.Touched && !seen {
+			p.named[e.Path] = expectation{stamp, was}
+		}
+		return
+	case e.MovedFrom != "":
+		p.expectMove(space, e.MovedFrom, e.Path)
+	case e.Fills() && stamp == workspace.Stamp{} && space.ZoneOf(e.Path) == workspace.InProject:
+		p.newFolders = append(p.newFolders, e.Path)
+	}
 	switch {
 	case e.MovedIn || (seen && !earlier.then.Owned && e.Mode != effect.Replace):
 	case stamp == workspace.Stamp{} || e.Mode == effect.Replace || space.Ledger.Authorship(e.Path).Owned:
@@ -97,17 +134,29 @@ func settled(content value.Stream) value.Stream {
 // Finish looks at the files after the call ran, and records what the agent wrote.
 // The space must hold no facts from before the call.
 func (p *Pending) Finish(space *workspace.Space) {
+	var appeared []string
 	files, _ := uncleanFiles(space, p.unclean != nil)
-	onlyNewWork := space.Ledger.Resurfaced.Load() == p.resurfaced
 	for _, file := range files {
 		if before, existed := p.unclean[file.Path]; existed {
 			before.settle(space, file.Path)
-		} else if onlyNewWork {
-			claimTree(space, file.Path)
+		} else {
+			appeared = append(appeared, file.Path)
+		}
+	}
+	if space.Ledger.Resurfaced.Load() == p.resurfaced {
+		p.claim(space, appeared)
+	} else {
+		for _, path := range appeared {
+			space.Ledger.Recognise(path)
 		}
 	}
 	for path, before := range p.named {
 		before.settle(space, path)
+	}
+	for path, before := range p.moved {
+		if workspace.StampOf(path).IsRenamed(before.stamp) {
+			space.Ledger.Record(path, before.then)
+		}
 	}
 }
 
@@ -117,8 +166,45 @@ func (e expectation) settle(space *workspace.Space, path string) {
 	}
 }
 
-// claimTree records a new file, or a new folder that git lists as one entry, as the agent's.
-func claimTree(space *workspace.Space, top string) {
+// claim records as the agent's what the call made among the files and folders that are newly listed.
+// Old files are newly listed too when ignore rules change, and when a script renames them.
+func (p *Pending) claim(space *workspace.Space, appeared []string) {
+	// Git's status does not reach into a submodule or an ignored folder.
+	appeared = append(appeared, p.newFolders...)
+	if len(appeared) == 0 {
+		return
+	}
+	var vanished []workspace.Stamp
+	for path, before := range p.unclean {
+		if !before.then.Owned && before.stamp.Size > 0 && workspace.StampOf(path) == (workspace.Stamp{}) {
+			vanished = append(vanished, before.stamp)
+		}
+	}
+	for _, top := range appeared {
+		walk(top, func(path string, entry fs.DirEntry) {
+			info, err := entry.Info()
+			if err != nil || p.wasDevelopers(path) {
+				return
+			}
+			if stamp := workspace.StampFrom(info); !stamp.Predates(p.began) && !slices.ContainsFunc(vanished, stamp.IsRenamed) {
+				space.Ledger.Record(path, workspace.Authorship{Touched: true, Owned: true})
+			}
+		})
+	}
+}
+
+// wasDevelopers reports whether path, or a folder that was listed in its stead, was the developer's before the call.
+func (p *Pending) wasDevelopers(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if before, listed := p.unclean[path]; listed {
+			return !before.then.Owned
+		}
+	}
+	return false
+}
+
+// walk visits a file, or a folder and its first entries.
+func walk(top string, visit func(path string, entry fs.DirEntry)) {
 	budget := 2000
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		if budget--; err != nil || budget < 0 {
@@ -127,7 +213,7 @@ func claimTree(space *workspace.Space, top string) {
 		if entry.IsDir() && (workspace.IsCacheFolder(entry.Name()) || entry.Name() == ".git") {
 			return fs.SkipDir
 		}
-		space.Ledger.Record(path, workspace.Authorship{Touched: true, Owned: true})
+		visit(path, entry)
 		return nil
 	})
 }

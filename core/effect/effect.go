@@ -53,8 +53,13 @@ type Write struct {
 	Built bool
 	// MovedIn marks content that already existed under another name.
 	MovedIn bool
-	Saved   disk.Saved
+	// MovedFrom is where a folder that is moved here lies now.
+	MovedFrom string
+	Saved     disk.Saved
 }
+
+// Fills reports whether the write reaches files in a folder, unlike making an empty one.
+func (w Write) Fills() bool { return w.Tree && (w.Mode != Create || !w.Content.IsNothing()) }
 
 // Delete removes a file or a folder with its contents.
 type Delete struct {
@@ -141,7 +146,7 @@ func WritesUnnamed(steps []Step) bool {
 	return slices.ContainsFunc(steps, func(step Step) bool {
 		switch e := step.Effect.(type) {
 		case Write:
-			return (e.Tree && (e.Mode != Create || !e.Content.IsNothing())) || !value.Known(e.Path)
+			return e.Fills() || !value.Known(e.Path)
 		case Delete:
 			return !value.Known(e.Path)
 		case Stated:

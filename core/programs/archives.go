@@ -175,7 +175,7 @@ func readCompress(c *invocation) value.Stream {
 		}
 		content := value.Opaque(c.Read(name))
 		if c.Stat(target).Type == disk.Missing || c.has("-f", "--force") {
-			c.Store(target, effect.Write{Content: content, MovedIn: true})
+			c.Store(target, effect.Write{Content: content, MovedIn: c.HoldsOldWork(name)})
 		}
 		if !c.has("-k", "--keep") {
 			c.Edit(name)

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"gatekeeper/core/code"
+	"gatekeeper/core/disk"
 	"gatekeeper/core/value"
+	"gatekeeper/core/workspace"
 )
 
 func readSed(c *invocation) value.Stream {
@@ -15,12 +17,22 @@ func readSed(c *invocation) value.Stream {
 	inPlace := c.has("-i", "-I", "--in-place")
 	if at := slices.IndexFunc(c.args, hasBackupSuffix); at >= 0 {
 		args := slices.Clone(c.args)
-		args[at] = args[at][:strings.IndexByte(args[at], 'i')+1]
+		flags, suffix, _ := strings.Cut(args[at], "i")
+		args[at] = "--in-place=" + suffix
+		if flags != "-" {
+			args = slices.Insert(args, at, flags)
+		}
 		return c.spawn(append([]string{"sed"}, args...))
+	}
+	var suffix string
+	for _, arg := range c.args {
+		if given, ok := strings.CutPrefix(arg, "--in-place="); ok {
+			suffix = given
+		}
 	}
 	// BSD sed takes the suffix as a word. Without a script and a file after it, it is GNU's empty script.
 	if inPlace && len(files) > 1 && (files[0] == "" || files[0] == ".bak") && (len(files) > 2 || c.has("-e", "--expression", "-f", "--file")) {
-		files = files[1:]
+		suffix, files = files[0], files[1:]
 	}
 	for _, name := range c.values("-f", "--file") {
 		scripts = append(scripts, c.Read(name).String())
@@ -28,8 +40,24 @@ func readSed(c *invocation) value.Stream {
 	if len(scripts) == 0 && len(files) > 0 {
 		scripts, files = files[:1], files[1:]
 	}
+	for _, name := range files {
+		c.backUp(name, suffix)
+	}
 	c.followSigns("the sed script", code.ReadSed(strings.Join(scripts, "\n")), nil)
 	return c.filterFiles(files, inPlace, c.has("-n", "--quiet", "--silent") || deletesAll.MatchString(strings.Join(scripts, "\n")))
+}
+
+// backUp follows the copy that sed keeps of a file that it edits in place.
+func (c *invocation) backUp(name, suffix string) {
+	backup, path := name+suffix, c.Path(name)
+	if strings.Contains(suffix, "*") {
+		backup = strings.ReplaceAll(suffix, "*", name)
+	}
+	// Where the edit itself is a question, a new copy beside the file is not a second one.
+	asksAnyway := c.Space.ZoneOf(path) == workspace.Outside || c.Space.IsProtected(path)
+	if suffix != "" && (!asksAnyway || strings.ContainsAny(suffix, "*/") || c.Stat(backup).Type != disk.Missing) {
+		c.Copy(name, backup, false, false)
+	}
 }
 
 var (

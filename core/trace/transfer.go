@@ -85,9 +85,9 @@ func (p *Process) Copy(from, to string, recursive, keepExisting bool) {
 // arrive records the write at the far end of a move or a copy.
 func (p *Process) arrive(source, target string, moved bool) {
 	entry := p.Disk.Lookup(source)
-	write := effect.Write{
-		Content: p.Content(source), Tree: entry.Type == disk.Dir, Built: entry.Built,
-		MovedIn: moved && entry.Source != "" && !entry.Copy && !p.Space.Ledger.Authorship(entry.Source).Owned,
+	write := effect.Write{Content: p.Content(source), Tree: entry.Type == disk.Dir, Built: entry.Built}
+	if write.MovedIn = moved && p.holdsOldWork(entry); write.MovedIn && write.Tree {
+		write.MovedFrom = entry.Source
 	}
 	// Filtering a file into a second one and moving that back is an edit, like sed -i.
 	if edited, _ := p.Disk.Noted(filteredNote + source); edited == target {
@@ -101,6 +101,14 @@ func (p *Process) arrive(source, target string, moved bool) {
 			p.Causes(consequence.Tamper, "makes a copy of Gatekeeper's program %s", filepath.Base(program))
 		}
 	}
+}
+
+// HoldsOldWork reports whether a file may be the only copy of something that no agent wrote.
+func (p *Process) HoldsOldWork(name string) bool { return p.holdsOldWork(p.Stat(name)) }
+
+// A folder that an agent made may hold the developer's files by now.
+func (p *Process) holdsOldWork(entry disk.Entry) bool {
+	return entry.Source != "" && !entry.Copy && (entry.Type == disk.Dir || !p.Space.Ledger.Authorship(entry.Source).Owned)
 }
 
 const filteredNote = "filtered into "

@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"crypto/sha256"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"gatekeeper/core/disk"
 	"gatekeeper/core/value"
 )
 
@@ -32,6 +34,8 @@ type Authorship struct {
 type record struct {
 	Authorship
 	stamp Stamp
+	// digest is that of an agent's own file, unless the file is large.
+	digest [sha256.Size]byte
 }
 
 // Promise is a write that was allowed, and may not have happened yet.
@@ -46,6 +50,7 @@ type promiseKey struct{ session, path string }
 const (
 	maxRecords  = 200_000
 	maxPromises = 2_000
+	maxDigested = 256 << 10
 	promiseLife = time.Hour
 )
 
@@ -59,11 +64,18 @@ func (l *Ledger) Authorship(path string) Authorship {
 	l.mu.Lock()
 	known, ok := l.files[path]
 	l.mu.Unlock()
-	if !ok || known.stamp != StampOf(path) {
+	if !ok {
+		return Authorship{}
+	}
+	now := StampOf(path)
+	if grew := now.Size > known.stamp.Size; now != known.stamp && (!grew || !logs.Match(filepath.Base(path))) {
 		return Authorship{}
 	}
 	return known.Authorship
 }
+
+// logs go on growing after the call that started a server has ended.
+var logs = NewNames("*.log nohup.out")
 
 // IsDownloaded reports whether an agent fetched the file, or a folder that holds it.
 func (l *Ledger) IsDownloaded(path string) bool {
@@ -78,6 +90,10 @@ func (l *Ledger) IsDownloaded(path string) bool {
 // Record notes who wrote the file as it is now.
 func (l *Ledger) Record(path string, authorship Authorship) {
 	stamp := StampOf(path)
+	made := record{Authorship: authorship, stamp: stamp}
+	if authorship.Owned && stamp.Size > 0 && stamp.Size <= maxDigested {
+		made.digest = digestOf(path)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.files) >= maxRecords {
@@ -87,7 +103,21 @@ func (l *Ledger) Record(path string, authorship Authorship) {
 		delete(l.files, path)
 		return
 	}
-	l.files[path] = record{authorship, stamp}
+	l.files[path] = made
+}
+
+// Recognise renews the record of a file that has come back, as from a stash, with the very bytes that an agent wrote.
+func (l *Ledger) Recognise(path string) {
+	l.mu.Lock()
+	known := l.files[path]
+	l.mu.Unlock()
+	if stamp := StampOf(path); known.Owned && stamp != known.stamp && stamp.Size == known.stamp.Size && digestOf(path) == known.digest {
+		l.Record(path, known.Authorship)
+	}
+}
+
+func digestOf(path string) [sha256.Size]byte {
+	return sha256.Sum256([]byte(disk.Head(path, maxDigested)))
 }
 
 // Expect notes that a session was allowed to write path.

@@ -26,12 +26,15 @@ func StampFrom(info os.FileInfo) Stamp {
 }
 
 // Settled reports whether any further write is sure to change the stamp. File times move in ticks.
-func (s Stamp) Settled() bool {
+func (s Stamp) Settled() bool { return s.Predates(time.Now()) }
+
+// Predates reports whether the file is sure to have last changed before a moment.
+func (s Stamp) Predates(moment time.Time) bool {
 	tick := 25 * time.Millisecond
 	if s.changed%int64(time.Second) == 0 {
 		tick = 2 * time.Second
 	}
-	return time.Since(time.Unix(0, s.changed)) > tick
+	return moment.Sub(time.Unix(0, s.changed)) > tick
 }
 
 // IsRenamed reports whether two stamps can be those of one file before and after a rename.
