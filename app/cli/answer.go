@@ -23,13 +23,14 @@ func (p *Program) intent() *cobra.Command {
 			reply, err := p.ask(control.Request{Op: control.Intent, Text: strings.Join(args, " "), For: life})
 			if err == nil {
 				made := reply.Grants[0]
-				p.say("Signed for %s until %s (id %s):", made.Project, made.Expires.Local().Format("Mon 15:04"), made.ID)
+				p.say("Signed for %s until %s (id %s):", made.Project, made.Expires.Local().Format("Mon 2 Jan 15:04"), made.ID)
 				p.quote(made.Text)
+				p.say("It allows only the actions and commands that it names. To check one: gatekeeper explain 'COMMAND'")
 			}
 			return err
 		},
 	}
-	command.Flags().DurationVar(&life, "for", grant.IntentLife, "how long the task holds")
+	command.Flags().DurationVar(&life, "for", grant.IntentLife, "how long the task holds, such as 15m or 48h")
 	return command
 }
 
@@ -55,6 +56,7 @@ func (p *Program) approve() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&last, "last", false, "approve the newest call refused in this project")
+	command.Flags().SetInterspersed(false) // the flags of an unquoted command are not ours
 	return command
 }
 
@@ -87,6 +89,9 @@ func (p *Program) revoke() *cobra.Command {
 				return errors.New("give ids from `gatekeeper grants`, or --all")
 			}
 			reply, err := p.ask(control.Request{Op: control.Revoke, IDs: ids, All: all})
+			if err == nil && len(reply.Grants) == 0 {
+				p.say("There are no grants or blocks.")
+			}
 			for _, g := range reply.Grants {
 				p.say("Ended %s: %s", g.ID, g.Describe())
 			}

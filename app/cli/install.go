@@ -72,6 +72,8 @@ func (p *Program) change(agents []install.Agent, setup install.Setup, guard, dry
 			continue
 		case len(changes) == 0 && guard:
 			p.say("%s is already guarded.", a.Title)
+		case len(changes) == 0 && len(agents) < len(install.Agents):
+			p.say("%s was not guarded.", a.Title)
 		case len(changes) > 0 && dryRun:
 			p.say("%s would be %s.", a.Title, state)
 		case len(changes) > 0:
@@ -121,6 +123,12 @@ func (p *Program) uninstall() *cobra.Command {
 				return errors.New("--purge removes everything, so it takes no agent's name")
 			}
 			failures := p.change(agents, install.Setup{Places: p.places}, false, dryRun)
+			if dryRun && len(names) == 0 {
+				p.say("Gatekeeper would not start at login.")
+			}
+			if dryRun && purge {
+				p.say("The app would be stopped. Its settings, log, grants, checkpoints and keyring items would be deleted.")
+			}
 			// With a hook left behind, removing the app would only get that agent denied.
 			if len(failures) > 0 || dryRun || len(names) > 0 {
 				return errors.Join(failures...)

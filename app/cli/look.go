@@ -64,7 +64,9 @@ func (p *Program) showExplanation(e gate.Explanation) {
 		}
 	}
 	p.say("\nConsequences:")
-	p.showConsequences(e.Consequences)
+	if p.showConsequences(e.Consequences); e.SettingsFault != "" {
+		p.say("\nThis follows the last good settings, not the file: %s", e.SettingsFault)
+	}
 }
 
 func (p *Program) showConsequences(list []consequence.Consequence) {

@@ -167,7 +167,9 @@ func (u *undoing) choose(paths []string) (items []checkpoint.Item, err error) {
 		} else {
 			found, matched = u.newest(wanted)
 		}
-		if !matched {
+		if !matched && wanted.path == "" {
+			err = errors.Join(err, fmt.Errorf("there is no saved copy of %s in %s; `gatekeeper undo --all` lists the checkpoints", wanted.name, u.space.Show(u.space.Project)))
+		} else if !matched {
 			err = errors.Join(err, fmt.Errorf("there is no saved copy of %s; if it was committed, git has it", wanted.name))
 		} else if len(found) == 0 {
 			u.say("Nothing to restore: %s is as it was saved.", wanted.name)

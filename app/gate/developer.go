@@ -99,7 +99,7 @@ func (g *Gate) TeamPolicy(ctx context.Context, dir string) (team policy.Policy, 
 	space, release := g.space(ctx, r.session)
 	defer release()
 	if team, err = policy.Load(space); err == nil && team.Version == "" {
-		err = fmt.Errorf("the shared branch of %s has no %s", g.ShowPath(space.Project), policy.File)
+		err = fmt.Errorf("the shared branch of %s has no %s; a policy counts once it is on the remote's default branch and fetched", g.ShowPath(space.Project), policy.File)
 	}
 	return team, r.accepted(team, g.Grants.All()), err
 }
@@ -149,6 +149,8 @@ type Explanation struct {
 	Consequences []consequence.Consequence
 	Verdict      verdict.Verdict
 	Source       string
+	// SettingsFault is set if the settings file has a mistake, so that the verdict does not follow it.
+	SettingsFault string
 }
 
 // sessionFor returns the newest live session in the project that holds dir, or one with no past.
@@ -175,6 +177,9 @@ func (g *Gate) Explain(ctx context.Context, dir, command string) Explanation {
 	}
 	if e.Verdict.Decision != verdict.Allow {
 		e.Source = r.sourceOf(e.Verdict.Open)
+	}
+	if _, fault := g.Settings.Current(); fault != nil {
+		e.SettingsFault = fault.Error()
 	}
 	return e
 }
