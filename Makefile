@@ -65,7 +65,7 @@ bench: $(PEER)
 	@printf '| what | target | measured | |\n| --- | --- | --- | --- |\n' > '$(TOOLS)/bench.md'
 	go test -timeout 60m -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x ./app/e2e \
 		-table '$(TOOLS)/bench.md' -peer '$(PEER)' -commands '$(abspath $(COMMANDS))'
-	go test -timeout 60m -run '^$$' -bench UnchangedTree -benchtime 100x ./core/checkpoint
+	go test -timeout 60m -run '^$$' -bench UnchangedTree -benchtime 300x ./core/checkpoint
 	go test -timeout 60m -run '^$$' -bench TenThousandCalls -benchtime 1x ./core/checkpoint
 	@cat '$(TOOLS)/bench.md'
 
