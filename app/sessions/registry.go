@@ -2,6 +2,7 @@
 package sessions
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -78,7 +79,9 @@ func (r *Registry) Live() []*Session {
 }
 
 func (r *Registry) byRecency() []*Session {
-	return slices.SortedFunc(maps.Values(r.byName), func(a, b *Session) int { return b.lastSeen.Compare(a.lastSeen) })
+	return slices.SortedFunc(maps.Values(r.byName), func(a, b *Session) int {
+		return cmp.Or(b.lastSeen.Compare(a.lastSeen), cmp.Compare(a.Name, b.Name))
+	})
 }
 
 // StartedByAgent reports whether a process descends from one that has run a hook.
