@@ -40,12 +40,15 @@ func FuzzPayloads(f *testing.F) {
 	f.Add([]byte(`{"cursor_version":"2","hook_event_name":"beforeShellExecution","command":"ls","workspace_roots":["/p"]}`))
 	f.Add([]byte(`{"cwd":"/p","tool_name":"apply_patch","tool_input":"*** Begin Patch\n*** Delete File: a\n*** End Patch"}`))
 	f.Add([]byte(`{"cwd":"/p","tool_name":"mcp__gatekeeper__run_command","tool_input":{"command":"ls"}}`))
+	f.Add([]byte(`{"cwd":"/p","tool":"Bash","toolArgs":"{\"command\":\"\"}"}`))
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		for name := range agent.Adapters {
 			adapter, event, err := agent.Parse(name, payload)
 			// Only Copilot sends events without a name.
 			named := adapter.Name == "copilot" || !bytes.Contains(payload, []byte(`"timestamp"`))
-			if err == nil && event.Kind == call.ToolCall && ((named && wire.Skim(payload).RunsNoTool()) || event.Call.Tool == "" || event.Call.Text() == "") {
+			shell, isShell := event.Call.Act.(call.Shell)
+			hidden := event.Call.Text() == "" && (!isShell || shell.Command != "")
+			if err == nil && event.Kind == call.ToolCall && ((named && wire.Skim(payload).RunsNoTool()) || event.Call.Tool == "" || hidden) {
 				t.Errorf("%s sees the call %+v, and the hook %+v", name, event.Call, wire.Skim(payload))
 			}
 			if reply := adapter.Reply(event, agent.Answer{Refusal: "no: " + event.Call.Command()}); reply != "" && !json.Valid([]byte(reply)) {
