@@ -38,4 +38,4 @@ func (p *Program) openSettings() (*settings.File, *settings.Settings, error) {
 }
 
 // reloadApp has a running app fetch its keys again.
-func (p *Program) reloadApp() { _, _ = p.ask(control.Request{Op: control.Reload}) } // one that starts later reads them anyway
+func (p *Program) reloadApp() { _, _ = p.tell(control.Reload) } // one that starts later reads them anyway

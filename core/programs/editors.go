@@ -116,9 +116,11 @@ func readEd(c *invocation) value.Stream {
 		if command == nil || !value.Known(line) || strings.HasPrefix(file, "!") {
 			return c.unrecognised(append([]string{"ed"}, script), "runs ed commands that Gatekeeper does not read")
 		}
-		inText, writes = command[2] != "" && command[2] != "d", writes || strings.HasPrefix(line[len(command[1]):], "w")
-		wholeFile := slices.Contains([]string{",", "%", "1,$", "2,$"}, command[1]) && (command[2] == "d" || command[2] == "c")
-		dropsLines = dropsLines || wholeFile || (command[1] != "" && strings.HasPrefix(line[len(command[1]):], "w"))
+		address, letter := command[1], command[2]
+		saves := strings.HasPrefix(line[len(address):], "w")
+		wholeFile := slices.Contains([]string{",", "%", "1,$", "2,$"}, address) && (letter == "d" || letter == "c")
+		inText, writes = letter != "" && letter != "d", writes || saves
+		dropsLines = dropsLines || wholeFile || (saves && address != "")
 	}
 	if writes {
 		c.filterFiles([]string{file}, true, dropsLines)

@@ -112,8 +112,9 @@ func (f Facts) refusal(approved bool) (Verdict, bool) {
 	if len(never) > 0 {
 		return deny(ByNever, never, "it "+Sentences(never))
 	}
+	blockable := slices.Concat(f.Consequences, f.askedByRule())
 	for _, g := range f.Grants {
-		if g.Blocks(f.Tool, slices.Concat(f.Consequences, f.askedByRule())) {
+		if g.Blocks(f.Tool, blockable) {
 			return deny(ByBlock, nil, "User manually denied: the developer chose to "+g.Describe())
 		}
 	}
