@@ -13,8 +13,9 @@ import (
 
 func readSed(c *invocation) value.Stream {
 	scripts, files := c.values("-e", "--expression"), c.operands
+	// Not c.has, which would take the suffix "0" for "off".
+	inPlace, suffix := len(c.values("-i", "-I", "--in-place")) > 0, c.value("--in-place")
 	// "-i.bak" and "-ie" end the flags of their word, which the parser cannot know.
-	inPlace := c.has("-i", "-I", "--in-place")
 	if at := slices.IndexFunc(c.args, hasBackupSuffix); at >= 0 {
 		args := slices.Clone(c.args)
 		flags, suffix, _ := strings.Cut(args[at], "i")
@@ -23,12 +24,6 @@ func readSed(c *invocation) value.Stream {
 			args = slices.Insert(args, at, flags)
 		}
 		return c.spawn(append([]string{"sed"}, args...))
-	}
-	var suffix string
-	for _, arg := range c.args {
-		if given, ok := strings.CutPrefix(arg, "--in-place="); ok {
-			suffix = given
-		}
 	}
 	// BSD sed takes the suffix as a word. Without a script and a file after it, it is GNU's empty script.
 	if inPlace && len(files) > 1 && (files[0] == "" || files[0] == ".bak") && (len(files) > 2 || c.has("-e", "--expression", "-f", "--file")) {
@@ -118,7 +113,8 @@ func readEd(c *invocation) value.Stream {
 		}
 		address, letter := command[1], command[2]
 		saves := strings.HasPrefix(line[len(address):], "w")
-		wholeFile := slices.Contains([]string{",", "%", "1,$", "2,$"}, address) && (letter == "d" || letter == "c")
+		wholeFile := slices.Contains([]string{",", "%", "1,$", "2,$"}, address) && (letter == "d" || letter == "c") ||
+			(strings.HasPrefix(line, "g/") && deletesAll.MatchString(line[1:]))
 		inText, writes = letter != "" && letter != "d", writes || saves
 		dropsLines = dropsLines || wholeFile || (saves && address != "")
 	}
