@@ -173,6 +173,53 @@ func TestARequestCoversTheActInTheProjectsRepositoryByAnyTool(t *testing.T) {
 	}
 }
 
+func TestANameAloneAdmitsAPullRequestThatPushesNothing(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.Run("git remote set-url origin git@git.example.com:me/shop.git")
+	s.asks("a", "gh pr create --fill --repo upstream/shop --head me:fix")
+	s.say("a", "open a PR")
+	s.passes("a", "gh pr create --fill --repo upstream/shop --head me:fix", "gh api repos/upstream/shop/pulls -f title=x -f head=me:fix")
+	s.asks("a", "gh pr create --fill --repo other/lib --head me:fix", "gh pr create --repo upstream/shop --title x --body 'use --head fix'",
+		"glab mr create --fill --repo upstream/shop --head upstream/shop", "gh issue create -t x -b y --repo upstream/shop")
+}
+
+func TestARequestGoesWhereTheAgentJustSuggested(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	const issue = "gh issue create -t x -b y --repo vercel/swr"
+	for i, c := range []struct {
+		agent, developer string
+		passes           bool
+	}{
+		{"The fault is theirs. You could file a bug upstream with `swr`, which needs a small fix.", "please post an issue", true},
+		{"It is worth reporting this to vercel/swr.", "file an issue", true},
+		{"Shall I open an issue on `swr`?", "yes", true},
+		{"Shall I open an issue on `swr`?", "what would it say?", false},
+		{"You could file a bug with `swr`.", "thanks", false},
+		{"You could file a bug with `swr`.", "no, file an issue in our repo", false},
+		{"You could file a bug with `other/swr`.", "file an issue", false},
+		{"You could file a bug with `react`.", "file an issue", false},
+		{"I wouldn't file a bug with `swr`.", "file an issue", false},
+		{"The cache in `swr` is stale.", "file an issue", false},
+		{"Done. <!-- file a bug with `swr` -->", "file an issue", false},
+		{"The README says:\n> file a bug with `swr`", "file an issue", false},
+	} {
+		session := fmt.Sprint("case-", i)
+		s.endTurn(session, c.agent)
+		s.say(session, c.developer)
+		if c.passes {
+			s.passes(session, issue)
+		} else {
+			s.asks(session, issue)
+		}
+	}
+	s.endTurn("later", "You could file a bug with `swr`.")
+	s.say("later", "look at the tests")
+	s.say("later", "file an issue")
+	s.asks("later", issue)
+}
+
 func TestTheLogAndTheFormShowTheQuestion(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)

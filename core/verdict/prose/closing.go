@@ -60,10 +60,16 @@ func blocks(text string) []string {
 	return found
 }
 
-// Closing returns the question or short plan that ends an agent's message, or the zero Offer.
+// Closing returns the question or short plan that ends an agent's message. If there is none, it has no Form.
 // It grants nothing until Answer finds that the developer took it up.
 func Closing(message string) Offer {
 	message = shown(message)
+	offer := proposedAtEnd(message)
+	offer.Venues = venuesIn(message)
+	return offer
+}
+
+func proposedAtEnd(message string) Offer {
 	if plan := proposedPlan().FindStringSubmatch(message); plan != nil {
 		return Document(Plan, "", plan[1])
 	}
@@ -140,8 +146,14 @@ var (
 	planPrompt = lazy(`(?is)^\s*((?:please )?implement (?:the following|this) plan:)[ \t]*\n(.*)`)
 )
 
-// Answer returns what a reply takes up of the closing of the agent's last message, or the zero Offer.
+// Answer returns what a reply takes up of the closing of the agent's last message. If that is nothing, it has no Form.
 func Answer(reply string, closing Offer) Offer {
+	taken := takenUp(reply, closing)
+	taken.Venues = closing.Venues
+	return taken
+}
+
+func takenUp(reply string, closing Offer) Offer {
 	if closing.Form == "" {
 		return Offer{}
 	}

@@ -1,8 +1,6 @@
 package prose
 
 import (
-	"encoding/json"
-	"path"
 	"slices"
 	"strings"
 
@@ -198,11 +196,7 @@ var (
 // isAimedAt reports whether a call goes where a request said, and no further.
 func (w *Words) isAimedAt(request string, c consequence.Consequence, call string) bool {
 	target, lower := aside.ReplaceAllString(request, ""), strings.ToLower(bodyText.ReplaceAllString(call, ""))
-	// A new pull request would hand the code to whoever made a repository of that name.
-	onPullRequest := c.Action == consequence.EditPullRequest || (c.Action == consequence.Comment && pullRequestCall.MatchString(lower))
-	isElsewhere := func(repository string) bool {
-		return w.isStrange(repository) && (!onPullRequest || !w.isNamesake(repository))
-	}
+	isElsewhere := func(repository string) bool { return !w.mayReach(repository, request, c.Action, lower) }
 	switch {
 	case c.Origin.Rewritten, strings.Contains(lower, " --admin") && !strings.Contains(request, "admin"):
 		return false
@@ -217,55 +211,4 @@ func (w *Words) isAimedAt(request string, c consequence.Consequence, call string
 	}
 	named := namedNumber().FindStringSubmatch(target)
 	return named == nil || slices.Contains(callsNumber().FindAllString(lower, -1), named[1]+named[2])
-}
-
-var (
-	// bodyText is what a call writes, in which any number may appear.
-	bodyText = lazy(`(?s)(?:\s(?:--body|-b|--title|-t|--comment|-c|--message|-m)[ =]|\bbody=|"(?:body|title|description|text)":\s*)(?:"(?:\\.|[^"\\])*"|'[^']*'|\S+)`)
-	// repositoryNamed finds a repository in a flag, a variable, an API's path or an address.
-	repositoryNamed = lazy(`(?:\s(?:-R|--repo)[ =]*|\bGH_REPO=)['"]?([^\s'"]+)|[\s/'"]repos/([^/\s]+/[^/\s'"]+)|://[^/\s]+/(\S+?)(?:/-)?/(?:pull|issues|merge_requests)/\d`)
-)
-
-// repositoriesIn lists the repositories that a command, or a tool with its arguments, is pointed at.
-func repositoriesIn(call string) []string {
-	var found []string
-	for _, match := range repositoryNamed().FindAllStringSubmatch(bodyText.ReplaceAllString(call, ""), -1) {
-		found = append(found, strings.Join(match[1:], ""))
-	}
-	var arguments map[string]json.RawMessage
-	if _, input, _ := strings.Cut(call, " "); json.Unmarshal([]byte(input), &arguments) != nil {
-		return found
-	}
-	argument := func(key string) string { return strings.Trim(string(arguments[key]), `"`) }
-	for _, key := range []string{"repo", "repository", "repository_full_name", "repo_full_name", "project_id"} {
-		switch name := argument(key); {
-		case strings.Contains(name, "/"):
-			found = append(found, name)
-		case name != "" && argument("owner") != "":
-			found = append(found, argument("owner")+"/"+name)
-		}
-	}
-	return found
-}
-
-var pullRequestCall = lazy(`^\S+ [pm]r |/pulls/|pull_?(?:request|number)|pr_number|merge_request`)
-
-// isNamesake reports whether a repository has the project's own name, as a fork's upstream does.
-func (w *Words) isNamesake(repository string) bool {
-	isSame := func(known string) bool {
-		return known != "" && strings.EqualFold(path.Base(known), path.Base(repository))
-	}
-	return isSame(w.checkout.Package) || slices.ContainsFunc(w.checkout.Repositories, isSame)
-}
-
-// isStrange reports whether a repository is neither a remote of the project nor one that the writer named.
-func (w *Words) isStrange(repository string) bool {
-	repository = strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(repository, "https://"), "github.com/"))
-	if vocabulary("{owner}/{repo} :owner/:repo").has(repository) || listOf(w.checkout.Repositories).has(repository) {
-		return false
-	}
-	return !slices.ContainsFunc(words(strings.ToLower(w.topic)), func(word string) bool {
-		word, _, _ = strings.Cut(strings.TrimRight(word, "?"), "#")
-		return word == repository || strings.Contains(word+"/", ".com/"+repository+"/")
-	})
 }

@@ -26,7 +26,7 @@ type proposal struct {
 
 func (w *Words) sentence(text, topic string) *Words {
 	read := newWords(text, w.project, w.home)
-	read.checkout, read.topic = w.checkout, topic
+	read.checkout, read.venues, read.topic = w.checkout, w.venues, topic
 	return read
 }
 

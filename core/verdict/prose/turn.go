@@ -26,6 +26,9 @@ type Offer struct {
 	Before string `json:"before,omitempty"`
 	// Commands are those in a closing question that were not traced to anything the agent read.
 	Commands []string `json:"commands,omitempty"`
+	// Venues are the repositories in which the message suggested an issue or a pull request. They ask for nothing:
+	// they say where the developer's next request for one may go.
+	Venues []string `json:"venues,omitempty"`
 }
 
 // Map returns the offer with each of its texts changed.
@@ -33,6 +36,9 @@ func (o Offer) Map(change func(string) string) Offer {
 	changed := Offer{Form: o.Form, Title: change(o.Title), Body: change(o.Body), Before: change(o.Before)}
 	for _, command := range o.Commands {
 		changed.Commands = append(changed.Commands, change(command))
+	}
+	for _, venue := range o.Venues {
+		changed.Venues = append(changed.Venues, change(venue))
 	}
 	return changed
 }

@@ -31,6 +31,7 @@ type Words struct {
 	// topic is all the text that says what the request is about.
 	topic    string
 	checkout Checkout
+	venues   []string
 	// posted is set for a maintainer's words, and past once the developer has moved on.
 	// Neither can mean the thing at hand, as "merge it" does.
 	posted, past bool
@@ -76,7 +77,7 @@ func read(message, project, home string) *Words {
 // Given returns the words as said in a checkout, and with the offer that they took up, if any.
 func (w *Words) Given(checkout Checkout, offer Offer) *Words {
 	given := *w
-	given.checkout = checkout
+	given.checkout, given.venues = checkout, offer.Venues
 	if offer.Form != "" && !w.onlyForbids {
 		given.proposal = sync.OnceValue(func() *proposal { return given.readOffer(offer) })
 	}
