@@ -69,11 +69,14 @@ func (in *interpreter) eval(n *syntax.Node) *object {
 	case syntax.Cast:
 		return in.cast(typeName(n.Text), n.Kids[0])
 	case syntax.Member:
-		return in.property(in.eval(n.Kids[0]), in.eval(n.Kids[1]).String())
+		return in.property(ownerOf(n, in.eval(n.Kids[0])), in.eval(n.Kids[1]).String())
 	case syntax.Invoke:
 		all := in.evalAll(n.Kids)
 		in.checkSteering(n.Kids[0])
-		return in.method(all[0], all[1].String(), all[2:])
+		if n.Text == staticAccess && all[0].kind != typeKind { // it may be any type
+			return in.unread(staticAccess + all[1].String())
+		}
+		return in.method(ownerOf(n, all[0]), all[1].String(), all[2:])
 	case syntax.Index:
 		return index(in.eval(n.Kids[0]), in.eval(n.Kids[1]))
 	case syntax.Unread, syntax.Params, syntax.Param, syntax.Attribute, syntax.Parameter, syntax.Redirect:

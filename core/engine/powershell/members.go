@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gatekeeper/core/engine/effect"
+	"gatekeeper/core/engine/powershell/syntax"
 	"gatekeeper/core/engine/trace"
 	"gatekeeper/core/engine/value"
 	"gatekeeper/core/workspace/glob"
@@ -29,6 +30,16 @@ var (
 	// settings are the static properties that only change how this process prints or connects.
 	settings = glob.NewSet(`console::*{encoding,color} console::title net.servicepointmanager::securityprotocol`)
 )
+
+const staticAccess = "::"
+
+// ownerOf returns whose member an access names. After a type, a dot leads to the type's description, and from there to anything.
+func ownerOf(access *syntax.Node, left *object) *object {
+	if left.kind == typeKind && access.Text != staticAccess {
+		return &object{text: value.Unknown, acts: true}
+	}
+	return left
+}
 
 func (in *interpreter) property(owner *object, name string) *object {
 	switch {
