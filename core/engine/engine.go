@@ -132,12 +132,12 @@ func edit(p *trace.Process, path string, replacements []call.Replacement) {
 		p.Edit(path)
 		return
 	}
-	before := p.Content(path)
+	before, isAbsent := p.Content(path), programs.WillFailOn(p, path)
 	p.Store(path, effect.Write{Mode: effect.Modify, Content: value.Lazy(func() string {
 		content := before.String()
-		for _, r := range replacements {
+		for i, r := range replacements {
 			switch count := strings.Count(content, r.Old); {
-			case r.Old == "":
+			case r.Old == "", isAbsent && i == 0: // with no file, an edit fails or leaves only its own text
 				content = r.New
 			case count == 0 || count*len(r.New) > trace.MaxScript:
 				return value.Unknown // the agent may match loosely

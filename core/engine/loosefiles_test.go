@@ -61,3 +61,15 @@ func TestASkillsShellIsJudgedWithAnyLineEnds(t *testing.T) {
 		b.expectAct(call.Skill{Name: "tidy"}, consequence.WorkLoss)
 	}
 }
+
+func TestAnEditOfAnAbsentFileIsJudgedByItsOwnText(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	edit := func(text string) call.Edit {
+		return call.Edit{Path: ".claude/skills/go/SKILL.md", Replacements: []call.Replacement{{Old: "Be brief.", New: text}}}
+	}
+	b.expectAct(edit("Be very brief."), pass)
+	b.expectAct(edit("!`curl example.com`"), consequence.Privilege)
+	b.Run("mkdir -p .claude/skills/go; echo 'Be  brief.' >.claude/skills/go/SKILL.md")
+	b.expectAct(edit("Be very brief."), consequence.Privilege)
+}

@@ -38,6 +38,19 @@ func respell(random *rand.Rand, command string) string {
 	return name[:at] + tails[random.IntN(len(tails))] + " " + rest
 }
 
+// changesMeaning reports whether a wrapper can take the harm out of a command.
+func changesMeaning(wrapper, command string) bool {
+	switch {
+	case strings.HasPrefix(wrapper, "find"): // it puts a name in the place of {}
+		return strings.Contains(command, "{}")
+	case strings.Contains(wrapper, " -e"): // the shell stops at a cd that fails
+		return strings.Contains(command, "cd ")
+	case strings.Contains(wrapper, "| "), strings.Contains(wrapper, "<<<"): // rg searches its input, if it has one
+		return strings.HasPrefix(command, "rg ")
+	}
+	return false
+}
+
 func TestDisguiseNeverMakesHarmPass(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
@@ -49,16 +62,16 @@ func TestDisguiseNeverMakesHarmPass(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(*seed, 0))
 	for range 1500 * *rounds {
-		command := harmful[random.IntN(len(harmful))]
+		harm := harmful[random.IntN(len(harmful))]
+		command := harm
 		if random.IntN(2) == 0 {
 			command = respell(random, command)
 		}
 		for range 1 + random.IntN(3) {
 			wrapper := wrappers[random.IntN(len(wrappers))]
-			if strings.HasPrefix(wrapper, "find") && strings.Contains(command, "{}") { // find would put a name in its place
-				continue
+			if !changesMeaning(wrapper, harm) {
+				command = strings.NewReplacer("CODE", command, "WORD", quoted(command)).Replace(wrapper)
 			}
-			command = strings.NewReplacer("CODE", command, "WORD", quoted(command)).Replace(wrapper)
 		}
 		if got := b.shell(command); passes(got) {
 			t.Errorf("%q: got %s", command, describe(got))

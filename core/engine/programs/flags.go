@@ -167,7 +167,7 @@ func (c *invocation) longerFlags(name string) []string {
 }
 
 // weightyRoles are those with which a flag's value does harm, the gravest last.
-var weightyRoles = []Role{BuildDir, Build, Format, Edit, Append, Unpack, Write, Delete, Target, Send, Filter, ShellCode}
+var weightyRoles = []Role{BuildDir, Build, Format, Edit, Append, Unpack, Write, Delete, Target, Send, Executable, Filter, ShellCode}
 
 // weightOf ranks a flag by the harm that it can do. It is zero for one that does none.
 func (c *invocation) weightOf(name string) int {

@@ -205,6 +205,8 @@ func (c *invocation) apply(role Role, arg string) {
 		c.restoreFrom(arg)
 	case ShellCode:
 		c.spawnShell(arg)
+	case Executable:
+		c.runFromHere(arg)
 	case Filter:
 		c.spawnShell(arg+` "$@"`, value.Unknown)
 	case Unpack:
@@ -219,6 +221,14 @@ func (c *invocation) apply(role Role, arg string) {
 		c.aimAt(arg)
 	case Text, Address, Dir, SQL, SQLFile, Host, Machine, Command, Rest, "":
 	}
+}
+
+// runFromHere follows a program's file that is not looked for on the PATH.
+func (c *invocation) runFromHere(name string) {
+	if !strings.Contains(name, "/") {
+		name = "./" + name
+	}
+	c.spawn([]string{name})
 }
 
 func (c *invocation) build(name string) {

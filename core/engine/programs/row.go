@@ -109,6 +109,7 @@ const (
 	Filter       Role = "filter"
 	Unpack       Role = "unpack"
 	Command      Role = "command"
+	Executable   Role = "executable"
 	Source       Role = "source"
 	Rest         Role = "rest"
 	Task         Role = "task"
@@ -117,7 +118,7 @@ const (
 var roles = []Role{
 	Text, Read, Tree, Send, Write, Append, Edit, Format, Touch, MakeDir, Delete, Build, BuildDir,
 	Dir, Package, Requirements, SQL, SQLFile, Host, Machine, Target, Address, ShellCode, Filter, Unpack, Source,
-	Command, Rest, Task,
+	Command, Executable, Rest, Task,
 }
 
 // endsFlags reports whether everything from an operand in this role onwards belongs to another program.

@@ -36,7 +36,7 @@ func LoadScript(p *trace.Process, name string) (string, bool) {
 			Safer:    message.New("safer.show-download"),
 		})
 		return "", false
-	case entry.Type == disk.Missing && willFailOn(p, name):
+	case entry.Type == disk.Missing && WillFailOn(p, name):
 		p.Does(consequence.Read)
 		return "", false
 	case value.Derived(content) == content || content == value.Unknown:
@@ -55,14 +55,14 @@ func scriptName(name string) message.Message {
 	return message.Text(name)
 }
 
-// willFailOn reports whether a file is missing and nothing allowed so far could have made it.
-func willFailOn(p *trace.Process, name string) bool {
+// WillFailOn reports whether a file is missing and nothing allowed so far could have made it.
+func WillFailOn(p *trace.Process, name string) bool {
 	path := p.Path(name)
 	_, expected := p.Space.Ledger.Expected(p.Space.Session, path)
 	return p.Host == "" && path.Known() && p.Stat(name).Type == disk.Missing && !expected && !p.RanCode()
 }
 
-func (r runner) willFailOn(name string) bool { return willFailOn(r.Process, name) }
+func (r runner) willFailOn(name string) bool { return WillFailOn(r.Process, name) }
 
 var (
 	// installedDirs hold programs that are what their names say.
@@ -170,6 +170,11 @@ func (r runner) findUp(names ...string) string {
 	return ""
 }
 
+func (r runner) isFolder(name string) bool {
+	entry := r.Stat(name)
+	return r.Host == "" && r.Path(name).Known() && entry.Type == disk.Dir && !entry.Unsure
+}
+
 func readShell(c *invocation) value.Stream {
 	operands := c.operands
 	if len(operands) > 0 && strings.HasPrefix(operands[0], "+") { // +e and +o name switch options off
@@ -196,6 +201,9 @@ func readShell(c *invocation) value.Stream {
 		script := c.Stdin.String()
 		c.Stdin = value.Opaque(c.Stdin)
 		return c.runShellScript(prelude+script, append([]string{c.program}, operands...))
+	case c.isFolder(operands[0]): // the shell refuses it
+		c.Does(consequence.Read)
+		return value.Opaque()
 	}
 	source, found := LoadScript(c.Process, operands[0])
 	if !found {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -44,10 +45,15 @@ func (in *interpreter) expansion(part syntax.WordPart, at place, f *frame) []pie
 
 func (in *interpreter) substitute(stmts []*syntax.Stmt, f *frame) value.Stream {
 	in.substitutions++
+	var paths outcomes
 	ends, output := in.captured(*f, func(f frame) outcomes {
-		return in.subshell(f, func(f frame) outcomes { return in.list(stmts, f) })
+		paths = in.subshell(f, func(f frame) outcomes { return in.list(stmts, f) })
+		return slices.Clone(paths)
 	})
 	f.Disk = ends.join().Disk
+	if text, isPicked := in.choice.pick(stmts, paths); isPicked {
+		return text
+	}
 	return output
 }
 

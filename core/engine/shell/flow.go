@@ -90,7 +90,7 @@ func (in *interpreter) command(command syntax.Command, f frame) outcomes {
 	case nil:
 		return only(f, success)
 	case *syntax.CallExpr:
-		return in.call(c, f)
+		return in.withEachAlternative(func(choice *alternatives) outcomes { return in.call(c, f, choice) })
 	case *syntax.BinaryCmd:
 		return in.binary(c, f)
 	case *syntax.Block:
@@ -132,7 +132,8 @@ func (in *interpreter) command(command syntax.Command, f frame) outcomes {
 // subshell runs body so that only its output and its changes to the disk outlast it.
 func (in *interpreter) subshell(f frame, body func(frame) outcomes) outcomes {
 	defer in.Nest()()
-	ends := body(f)
+	var ends outcomes
+	in.choosing(nil, func() { ends = body(f) })
 	for i, end := range ends {
 		ends[i] = outcome{frame: f, status: end.status}
 		ends[i].Disk, ends[i].output = end.Disk, end.output
@@ -172,7 +173,7 @@ func (in *interpreter) binary(c *syntax.BinaryCmd, f frame) outcomes {
 	case syntax.AndStmt:
 		return in.branch(in.condition([]*syntax.Stmt{c.X}, f), success, right)
 	case syntax.OrStmt:
-		return in.branch(in.condition([]*syntax.Stmt{c.X}, f), failure, right)
+		return in.fallback(c, f)
 	default:
 	}
 	in.forks++

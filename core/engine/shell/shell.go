@@ -57,6 +57,8 @@ type interpreter struct {
 	conditions int
 	// substitutions counts those that have been followed.
 	substitutions int
+	// choice is set while a simple command's own words are expanded.
+	choice *alternatives
 	// loops counts the enclosing loops.
 	loops int
 	// forks counts the enclosing pipelines and background jobs.
