@@ -23,7 +23,7 @@ func ReadAwk(source string, variables []string) Reading {
 		name, setting, _ := strings.Cut(variable, "=")
 		source += "\n" + name + "=" + strconv.Quote(setting)
 	}
-	e := newEvaluator(awkSyntax.skeleton(source))
+	e := newEvaluator(awkSyntax.skeleton(source), unknownEnvironment)
 	var reading Reading
 	add := func(act Act, call, expression string) {
 		reading.Signs = append(reading.Signs, Sign{Act: act, Call: call, Args: []string{e.awkText(expression)}})

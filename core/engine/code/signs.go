@@ -17,6 +17,8 @@ type Act int
 const (
 	RunsShell Act = iota + 1
 	RunsProgram
+	// RunsFile runs more code of the same language.
+	RunsFile
 	Deletes
 	Moves
 	Copies
@@ -100,12 +102,12 @@ var startDir = regexp.MustCompile(`\bcwd\b\s*[=:]?([^,}]*)`)
 const maxSigns = 2000
 
 // Read looks through a program.
-func (l *Language) Read(source string) Reading {
+func (l *Language) Read(source string, environment Environment) Reading {
 	s := l.syntax.skeleton(source)
 	if l.prepare != nil {
 		l.prepare(s)
 	}
-	e := newEvaluator(s)
+	e := newEvaluator(s, environment)
 	reading := Reading{Literals: append([]string{}, s.strings...), Opaque: !value.Bounded(s.code)}
 	for _, rule := range l.rules {
 		matches := rule.pattern.FindAllStringSubmatchIndex(s.code, maxSigns)

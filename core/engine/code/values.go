@@ -17,8 +17,7 @@ var (
 	joinsPaths = regexp.MustCompile(`^(?:(?:os\.)?path\.(?:join|resolve|abspath|realpath|normpath|expanduser)|require\("\d+"\)\.(?:join|resolve)` +
 		`|(?:pathlib\.)?Path|filepath\.Join|str|join|resolve)\(`)
 	makesTemp = regexp.MustCompile(`^(?:await )?(?:tempfile\.\w+|os\.(?:MkdirTemp|CreateTemp|TempDir)|(?:\w+\.)*(?:mkdtemp|mkdtempSync|tmpdir)|require\("\d+"\)\.tmpdir)\(`)
-	homeDir   = regexp.MustCompile(`^(?:(?:pathlib\.)?Path\.home\(\)|(?:os\.|require\("\d+"\)\.)?homedir\(\)|process\.env\.HOME|os\.UserHomeDir\(\))$`)
-	variable  = regexp.MustCompile(`^os\.(?:environ\[|environ\.get\(|getenv\()("\d+")[\])]$`)
+	homeDir   = regexp.MustCompile(`^(?:(?:pathlib\.)?Path\.home\(\)|(?:os\.|require\("\d+"\)\.)?homedir\(\)|os\.UserHomeDir\(\))$`)
 	workDir   = regexp.MustCompile(`^(?:os\.getcwd|(?:pathlib\.)?Path\.cwd|process\.cwd)\(\)$`)
 	binding   = regexp.MustCompile(`(?m)(?:^|[;{:]|\b(?:const|let|var))[ \t]*((?:self\.)?\w+)[ \t]*(\+?=)[ \t]*([^=\n;][^\n;]*)` +
 		`|\bwith[ \t]+([^\n]+?)[ \t]+as[ \t]+(\w+)[ \t]*:|\bfor[ \t(]+(?:const |let |var )?([\w, ]+?)[ \t]+(?:in|of)\b`)
@@ -27,12 +26,13 @@ var (
 // evaluator works out the strings that expressions stand for.
 type evaluator struct {
 	*skeleton
-	bindings map[string][]string
-	budget   int
+	bindings    map[string][]string
+	budget      int
+	environment Environment
 }
 
-func newEvaluator(s *skeleton) *evaluator {
-	e := &evaluator{skeleton: s, bindings: map[string][]string{}}
+func newEvaluator(s *skeleton, environment Environment) *evaluator {
+	e := &evaluator{skeleton: s, bindings: map[string][]string{}, environment: environment}
 	for _, match := range binding.FindAllStringSubmatch(s.code, -1) {
 		switch {
 		case match[2] == "=":
@@ -84,8 +84,8 @@ func (e *evaluator) evaluate(expression string) string {
 		return "~"
 	case workDir.MatchString(expression):
 		return "."
-	case variable.MatchString(expression) && e.evaluate(variable.FindStringSubmatch(expression)[1]) == "HOME":
-		return "~"
+	case wholeVariable.MatchString(expression):
+		return e.fromEnvironment(wholeVariable.FindStringSubmatch(expression))
 	case identifier.MatchString(expression):
 		return e.variable(expression)
 	}

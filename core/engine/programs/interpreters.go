@@ -181,7 +181,7 @@ func (r runner) judgeCode(p program, seen map[abs.Path]bool) {
 	case value.IsSecret(p.source):
 		r.CausesAs(consequence.Secret, message.Compose("code.hands-secret-environment", p.name))
 	}
-	reading := p.language.Read(p.source)
+	reading := p.language.Read(p.source, r.handedOver)
 	if p.path.IsZero() || r.Origin.Rewritten {
 		r.Emit(effect.Guessed{})
 	}
@@ -207,7 +207,28 @@ func (r runner) judgeCode(p program, seen map[abs.Path]bool) {
 		if sign.Act == code.Imports {
 			seen = r.followImport(p, sign.Args[0], seen)
 		}
+		if sign.Act == code.RunsFile { // last, since the code may have written the file by then
+			r.in(child).followLoadedFile(p, sign)
+		}
 	}
+}
+
+func (r runner) followLoadedFile(loader program, sign code.Sign) {
+	name := sign.Args[0]
+	if !value.Known(name) || r.Stat(name).Type != disk.File {
+		r.UnreadableAs(message.Compose("code.runs-runs-code-cannot", loader.name, message.Text(sign.Call)))
+		return
+	}
+	defer r.Nest()()
+	r.runFile(loader.language, name, loader.args)
+}
+
+// handedOver is the environment as far as the command itself has set it.
+func (r runner) handedOver(name string) string {
+	if values, _ := r.Vars.Array(name); len(values) == 1 && r.Vars.IsExported(name) {
+		return values[0]
+	}
+	return value.Unknown
 }
 
 // newSigns drops the signs that were in a project's file before the session began.
@@ -228,7 +249,7 @@ func (r runner) newSigns(p program, signs []code.Sign) []code.Sign {
 		return signs
 	}
 	before, _ := repo.FileAt(r.Space.StartCommit, entry.Source)
-	old := p.language.Read(before).Signs
+	old := p.language.Read(before, r.handedOver).Signs
 	return slices.DeleteFunc(signs, func(sign code.Sign) bool {
 		at := slices.IndexFunc(old, sign.Equal)
 		if at >= 0 {

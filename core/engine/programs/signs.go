@@ -36,7 +36,7 @@ func (r runner) followSigns(subject message.Message, reading code.Reading, args 
 			r.UnreadableAs(message.Compose("code.runs-runs-code-cannot", subject, message.Text(sign.Call)))
 		case code.ReadsSecretVariable:
 			r.CausesAs(consequence.Secret, message.Compose("code.reads-environment-secrets", subject))
-		case code.Imports, code.ConfiguresItself:
+		case code.Imports, code.RunsFile, code.ConfiguresItself:
 		case code.ChangesDir:
 			r.Dir = r.Path(r.ExpandHome(sign.Args[0]))
 		case code.OpensDatabase:
