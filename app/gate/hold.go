@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"gatekeeper/app/gate/held"
-	"gatekeeper/app/gate/sessions"
 	"gatekeeper/app/install"
 	"gatekeeper/core/agent"
 	"gatekeeper/core/call"
@@ -186,23 +185,9 @@ func (g *Gate) enterHold(r ruling) (rewrite string) {
 		entering.Token = rand.Text()
 		rewrite = g.holdLine(profile.Hold, entering.Token, "") + "\n" + e.event.Call.Act.(call.Shell).Command
 	}
+	if !entering.AnyText {
+		entering.Draft = g.beginDraft(entering)
+	}
 	g.held.Add(entering)
 	return rewrite
-}
-
-// planFor makes a call's plan, for the machine as it is now.
-func (g *Gate) planFor(space *workspace.Space, session *sessions.Session, demands planner.Demands) hold.Plan {
-	own := planner.Gate{
-		Config: disk.Real(g.Places.Config), State: disk.Real(g.Places.State), Socket: abs.FromSystem(g.Places.Socket()),
-	}
-	return planner.For(demands, planner.Gather(space, demands, own, g.agentEnvironment(session)))
-}
-
-// agentEnvironment is what the developer started the agent with. A project's settings cannot change that, but another agent can.
-func (g *Gate) agentEnvironment(session *sessions.Session) []string {
-	owner := g.Sessions.Owner(session)
-	if !owner.Alive() || g.Sessions.IsNested(owner) {
-		return os.Environ()
-	}
-	return owner.Environment()
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"gatekeeper/app/gate"
 	"gatekeeper/app/gate/forms"
 	"gatekeeper/app/gate/held"
 	"gatekeeper/app/system/notice"
@@ -302,4 +301,4 @@ func TestTheDeveloperCanTurnTheHoldOff(t *testing.T) {
 	}
 }
 
-var testsWrapper = gate.Wrapper{PID: os.Getpid(), Planning: func(string) {}}
+var testsWrapper = os.Getpid()

@@ -26,18 +26,11 @@ import (
 	"gatekeeper/core/workspace/abs"
 )
 
-// Wrapper is the process that holds a call: its front or its supervisor.
-type Wrapper struct {
-	PID int
-	// Planning is told the call's session before its plan is made.
-	Planning func(session string)
-}
-
 // ServeHold answers one request of a wrapper. An error stops or refuses.
-func (g *Gate) ServeHold(ctx context.Context, from Wrapper, request hold.Message) (hold.Message, error) {
+func (g *Gate) ServeHold(ctx context.Context, wrapperPID int, request hold.Message) (hold.Message, error) {
 	switch request := request.(type) {
 	case *hold.Claim:
-		return g.claim(ctx, from, request)
+		return g.claim(ctx, wrapperPID, request)
 	case *hold.Receipt:
 		g.held.Receive(*request)
 		return &hold.Noted{}, nil
@@ -52,8 +45,8 @@ func (g *Gate) ServeHold(ctx context.Context, from Wrapper, request hold.Message
 	return nil, hold.ErrMalformed
 }
 
-func (g *Gate) claim(ctx context.Context, from Wrapper, claim *hold.Claim) (*hold.Plan, error) {
-	claimed, match := g.findClaimed(from.PID, claim)
+func (g *Gate) claim(ctx context.Context, wrapperPID int, claim *hold.Claim) (*hold.Plan, error) {
+	claimed, match := g.findClaimed(wrapperPID, claim)
 	if match == held.Unexpected && claim.Token != "" {
 		return nil, errors.New("this line has been used, or the app has restarted. Send the command again, without it")
 	}
@@ -61,28 +54,27 @@ func (g *Gate) claim(ctx context.Context, from Wrapper, claim *hold.Claim) (*hol
 		g.held.Planned(claimed.ID, hold.Plan{Unheld: true}, nil)
 		return &hold.Plan{Call: claimed.ID, Unheld: true}, nil
 	}
-	from.Planning(claimed.Session.Name)
 	if match != held.Exact {
 		claimed.ID, claimed.Key, claimed.Claimed, claimed.AnyText = rand.Text(), "", g.Now(), false
+		claimed.Draft = nil // it is another call's
 		if match == held.Mismatch {
 			claimed.Command = held.CommandIn(claim.Script)
 			claimed.Demands, claimed.Subject = planner.Demands{}, planner.Subject(claimed.Command, nil)
 		}
 		g.held.Add(claimed)
 	}
-	plan, inTime := look(g.freshSite(ctx, claimed), lookLimit, func(space *workspace.Space) hold.Plan {
-		return g.planFor(space, claimed.Session, claimed.Demands)
-	})
+	draft, inTime := g.freshDraft(ctx, claimed)
 	if !inTime {
 		return nil, errors.New("its plan could not be made in time. Try again")
 	}
+	plan := draft.Plan
 	plan.Call, plan.Session, plan.KeepIn = claimed.ID, claimed.Session.Name, filepath.Join(g.putBackFolder(), strings.ToLower(claimed.ID[:8]))
 	g.makeAskedFiles(claimed.Demands)
 	// Where the temp folder cannot be opened whole, the agent must still learn of a cd.
 	if note := held.FolderNoteIn(claim.Script); claim.Token == "" && note != "" && !hold.Within(note, plan.Write...) && g.makeFile(note) {
 		plan.Write = append(plan.Write, note)
 	}
-	g.held.Planned(claimed.ID, plan, planner.Remember(plan.Guard))
+	g.held.Planned(claimed.ID, plan, draft.Earlier)
 	return &plan, nil
 }
 

@@ -29,7 +29,7 @@ func Decode(body []byte) (Message, error) {
 	c := coder{reading: true, rest: string(body)}
 	var name string
 	c.text(&name)
-	for _, m := range []Message{&Claim{}, &Plan{}, &Receipt{}, &Question{}, &Answer{}, &Changed{}, &Covered{}, &Report{}, &Noted{}} {
+	for _, m := range []Message{&Claim{}, &Plan{}, &Receipt{}, &Question{}, &Answer{}, &Changed{}, &Covered{}, &Report{}, &Noted{}, &Handover{}, &Kept{}} {
 		if m.name() != name {
 			continue
 		}
@@ -105,6 +105,8 @@ func (*Changed) name() string  { return "changed" }
 func (*Covered) name() string  { return "covered" }
 func (*Report) name() string   { return "report" }
 func (*Noted) name() string    { return "noted" }
+func (*Handover) name() string { return "handover" }
+func (*Kept) name() string     { return "kept" }
 
 func (m *Claim) fields(c *coder) {
 	c.text(&m.Token)
@@ -164,3 +166,20 @@ func (m *Report) fields(c *coder) {
 }
 
 func (*Noted) fields(*coder) {}
+
+func (m *Handover) fields(c *coder) {
+	m.Plan.fields(c)
+	c.text(&m.Gate)
+	c.texts(&m.Command, &m.Guarded)
+	c.flag(&m.HasEnded)
+	for _, n := range []*int{&m.Shell, &m.Status, &m.Landlock, &m.Ruleset, &m.Listener, &m.KeptCount} {
+		c.number(n)
+	}
+}
+
+func (m *Kept) fields(c *coder) {
+	c.text(&m.Path)
+	c.number(&m.Mode)
+	c.text(&m.Content)
+	c.text(&m.Stamp)
+}

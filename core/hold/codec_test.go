@@ -7,16 +7,23 @@ import (
 	"testing/quick"
 )
 
+func dropEmptyLists(message reflect.Value) {
+	for _, field := range message.Fields() {
+		switch {
+		case field.Kind() == reflect.Struct:
+			dropEmptyLists(field)
+		case field.Kind() == reflect.Slice && field.Len() == 0:
+			field.SetZero()
+		}
+	}
+}
+
 func TestEveryFieldSurvivesAndNoCutMessageIsTaken(t *testing.T) {
 	random := rand.New(rand.NewSource(1))
-	for _, kind := range []Message{&Claim{}, &Plan{}, &Receipt{}, &Question{}, &Answer{}, &Changed{}, &Covered{}, &Report{}, &Noted{}} {
+	for _, kind := range []Message{&Claim{}, &Plan{}, &Receipt{}, &Question{}, &Answer{}, &Changed{}, &Covered{}, &Report{}, &Noted{}, &Handover{}, &Kept{}} {
 		for range 10 {
 			filled, _ := quick.Value(reflect.TypeOf(kind).Elem(), random)
-			for _, field := range filled.Fields() {
-				if field.Kind() == reflect.Slice && field.Len() == 0 {
-					field.SetZero()
-				}
-			}
+			dropEmptyLists(filled)
 			sent := filled.Addr().Interface().(Message)
 			body := Encode(sent)
 			if got, err := Decode(body); err != nil || !reflect.DeepEqual(got, sent) {

@@ -29,8 +29,6 @@ const (
 	Control Kind = 'c'
 	// Hold holds a held call's request or its reply, as core/hold encodes them.
 	Hold Kind = 'h'
-	// Planning holds the session of a call whose plan is being made, so that its supervisor can start meanwhile.
-	Planning Kind = 'n'
 	// Working is the heartbeat.
 	Working Kind = 'w'
 	// Output holds text for the hook to print before it ends.

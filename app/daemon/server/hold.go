@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 
-	"gatekeeper/app/gate"
 	"gatekeeper/core/hold"
 	"gatekeeper/core/wire"
 )
@@ -15,8 +14,7 @@ func (s *Server) answerHold(ctx context.Context, p *peer, body []byte) {
 	var reply hold.Message
 	request, err := hold.Decode(body)
 	if err == nil {
-		planning := func(session string) { _ = wire.Write(p, wire.Planning, []byte(session)) } // the reply fails too
-		reply, err = s.Gate.ServeHold(ctx, gate.Wrapper{PID: p.pid, Planning: planning}, request)
+		reply, err = s.Gate.ServeHold(ctx, p.pid, request)
 	}
 	// A wrapper that hears nothing refuses.
 	if err != nil {

@@ -28,6 +28,8 @@ type Call struct {
 	Demands planner.Demands
 	// AnyText is set for a skill, whose commands run with no tool call of their own.
 	AnyText bool
+	// Draft gives the plan that was begun at the verdict, once, or is closed without one. It may be nil.
+	Draft <-chan Draft
 
 	// These are set once it is claimed.
 	Claimed time.Time
@@ -39,6 +41,13 @@ type Call struct {
 	finished time.Time
 	// lapsed is set once it is no longer expected to run, as when the agent's own prompt refused it.
 	lapsed bool
+}
+
+// Draft is a plan, and how its guarded files stood when it was made.
+type Draft struct {
+	Begun   time.Time
+	Plan    hold.Plan
+	Earlier planner.Earlier
 }
 
 // HasReturned reports whether the agent has had its result, so that whatever still runs does so in the background.

@@ -72,26 +72,38 @@ func Level() (int, error) {
 	return int(level), nil
 }
 
-// Ruleset is a set of rules that is not yet in force.
+// Ruleset is a set of rules that is not yet in force. All who have its descriptor share it.
 type Ruleset struct {
-	fd      int
-	handled uint64
+	Descriptor int
+	// Level decides which rights it knows. At 0 there are no rules.
+	Level int
 }
 
-// Build makes the rules for a layout, with the rights that a level knows.
-func Build(l Layout, level int) (Ruleset, error) {
-	attributes := struct{ files, network, scopes uint64 }{files: changing | makeChar | makeBlock | readFile}
-	if level < LevelTruncate {
-		attributes.files &^= truncate
+func (r Ruleset) handled() uint64 {
+	const all = changing | makeChar | makeBlock | readFile
+	if r.Level < LevelTruncate {
+		return all &^ truncate
 	}
+	return all
+}
+
+// New makes a ruleset that allows nothing.
+func New(level int) (Ruleset, error) {
+	r := Ruleset{Level: level}
+	attributes := struct{ files, network, scopes uint64 }{files: r.handled()}
 	if level >= LevelScopes {
 		attributes.scopes = scopeAbstractSockets | scopeSignals
 	}
 	fd, _, errno := syscall.RawSyscall(sysCreateRuleset, uintptr(unsafe.Pointer(&attributes)), unsafe.Sizeof(attributes), 0)
 	if errno != 0 {
-		return Ruleset{}, errno
+		return Ruleset{}, os.NewSyscallError("landlock_create_ruleset", errno)
 	}
-	r := Ruleset{int(fd), attributes.files}
+	r.Descriptor = int(fd)
+	return r, nil
+}
+
+// Allow adds the rules for a layout.
+func (r Ruleset) Allow(l Layout) error {
 	err := errors.Join(
 		r.allowAround("/", l.hidden),
 		r.allowEach(l.shown, readFile),
@@ -99,14 +111,15 @@ func Build(l Layout, level int) (Ruleset, error) {
 		r.allowEach(l.widened, changing),
 		r.allowEach(writableDevices(), fileRights),
 	)
-	if err != nil {
-		r.Close()
-		return Ruleset{}, err
-	}
 	// `> /dev/stderr` opens the output again. A pipe takes no rule, and needs none.
 	_ = r.allow(syscall.Stdout, writeFile|truncate)
 	_ = r.allow(syscall.Stderr, writeFile|truncate)
-	return r, nil
+	return err
+}
+
+// AllowWriting adds one folder. What the ruleset already holds gains nothing by it.
+func (r Ruleset) AllowWriting(folder string) error {
+	return r.allowEach([]string{folder}, changing|readFile)
 }
 
 func writableDevices() []string {
@@ -185,24 +198,36 @@ func (r Ruleset) allow(fd int, rights uint64) error {
 	rule := struct {
 		rights uint64
 		fd     int32
-	}{rights & r.handled, int32(fd)}
-	_, _, errno := syscall.RawSyscall6(sysAddRule, uintptr(r.fd), pathBeneath, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+	}{rights & r.handled(), int32(fd)}
+	_, _, errno := syscall.RawSyscall6(sysAddRule, uintptr(r.Descriptor), pathBeneath, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
 	if errno != 0 {
 		return errno
 	}
 	return nil
 }
 
-// RestrictThread holds the calling thread, and whatever it starts, for good. The thread must have given up new privileges.
-func (r Ruleset) RestrictThread() error {
-	if _, _, errno := syscall.RawSyscall(sysRestrictSelf, uintptr(r.fd), 0, 0); errno != 0 {
-		return errno
+// RestrictThread has the calling thread give up new privileges, and holds it and whatever it starts, for good.
+// It may be called after a fork.
+//
+//go:nosplit
+//go:norace
+func (r Ruleset) RestrictThread() syscall.Errno {
+	errno := GiveUpPrivileges()
+	if errno == 0 && r.Level > 0 {
+		_, _, errno = syscall.RawSyscall6(sysRestrictSelf, uintptr(r.Descriptor), 0, 0, 0, 0, 0)
 	}
-	return nil
+	return errno
 }
 
-// Close frees the rules. What they already hold stays held.
-func (r Ruleset) Close() { _ = syscall.Close(r.fd) }
+// GiveUpPrivileges keeps the calling thread, and whatever it starts, from gaining any. It may be called after a fork.
+//
+//go:nosplit
+//go:norace
+func GiveUpPrivileges() syscall.Errno {
+	const setNoNewPrivs = 38
+	_, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, setNoNewPrivs, 1, 0, 0, 0, 0)
+	return errno
+}
 
 // Gaps says what a level lacks.
 func Gaps(level int) []hold.Gap {

@@ -65,12 +65,6 @@ func (l Layout) MayChange(path string) bool {
 	return slices.ContainsFunc(l.write, meets) || slices.ContainsFunc(l.widened, meets)
 }
 
-// Writing returns the layout with one more writable folder.
-func (l Layout) Writing(folder string) Layout {
-	l.write = slices.Concat(l.write, l.existing([]string{folder}))
-	return l
-}
-
 func (l Layout) existing(paths []string) []string {
 	var found []string
 	for _, path := range paths {

@@ -40,7 +40,7 @@ type Snapshot struct {
 // Take remembers the paths. What a link among them leads to is guarded too, if mayChange says that it needs to be.
 func Take(paths []string, mayChange func(path string) bool) *Snapshot {
 	s := &Snapshot{nodes: map[string]node{}}
-	links := hold.Links{}
+	links, folders := hold.Links{}, presence{}
 	for pending := slices.Clone(paths); len(pending) > 0; pending = pending[1:] {
 		root := filepath.Clean(pending[0])
 		if !filepath.IsAbs(root) || hold.Within(root, s.roots...) {
@@ -53,6 +53,9 @@ func Take(paths []string, mayChange func(path string) bool) *Snapshot {
 			continue
 		}
 		s.roots = append(s.roots, root)
+		if !folders.mayHave(root) {
+			continue
+		}
 		for path, n := range scan(root) {
 			s.nodes[path] = n
 			if n.mode.Type() == fs.ModeSymlink {
@@ -70,6 +73,20 @@ func linkTarget(link, root string) []string {
 		return nil
 	}
 	return []string{hold.RealPath(link)}
+}
+
+// presence remembers which paths may be there. Most guarded ones are absent, along with the few folders that they share.
+type presence map[string]bool
+
+func (known presence) mayHave(path string) bool {
+	parent := filepath.Dir(path)
+	mayBe, isKnown := known[path]
+	if !isKnown {
+		var ignored syscall.Stat_t
+		mayBe = parent == path || known.mayHave(parent) && !errors.Is(syscall.Lstat(path, &ignored), syscall.ENOENT)
+		known[path] = mayBe
+	}
+	return mayBe
 }
 
 func scan(roots ...string) map[string]node {
@@ -138,7 +155,8 @@ func withFile(path string, use func(*os.File) error) error {
 
 // Changed lists the paths that differ now. A folder that differs stands for all below it.
 func (s *Snapshot) Changed() []string {
-	now := scan(s.roots...)
+	folders := presence{}
+	now := scan(slices.DeleteFunc(slices.Clone(s.roots), func(root string) bool { return !folders.mayHave(root) })...)
 	all := slices.AppendSeq(slices.Collect(maps.Keys(now)), maps.Keys(s.nodes))
 	slices.Sort(all)
 	var changed []string

@@ -148,19 +148,27 @@ func filter(network hold.Network, signalsAreScoped bool) program {
 	return append(rules, allow...)
 }
 
-// FilterThread puts the calling thread, and whatever it starts, under supervision for good. It returns the descriptor
-// for Serve. The thread must have given up new privileges.
-func FilterThread(network hold.Network, signalsAreScoped bool) (listener int, err error) {
+// Filter brings a thread's calls to a supervisor.
+type Filter struct{ header syscall.SockFprog }
+
+// NewFilter fails where no supervisor could do its work.
+func NewFilter(network hold.Network, signalsAreScoped bool) (*Filter, error) {
 	if err := mayInspect(); err != nil {
-		return 0, err
+		return nil, err
 	}
 	rules := filter(network, signalsAreScoped)
-	header := syscall.SockFprog{Len: uint16(len(rules)), Filter: &rules[0]}
-	fd, _, errno := syscall.Syscall(sysSeccomp, setModeFilter, newListener|waitKillable|keepSpeculation, uintptr(unsafe.Pointer(&header)))
-	if errno != 0 {
-		return 0, os.NewSyscallError("seccomp", errno)
-	}
-	return int(fd), nil
+	return &Filter{syscall.SockFprog{Len: uint16(len(rules)), Filter: &rules[0]}}, nil
+}
+
+// Install puts the calling thread, and whatever it starts, under supervision for good. It returns the descriptor
+// for Serve. The thread must have given up new privileges. It may be called after a fork.
+//
+//go:nosplit
+//go:norace
+func (f *Filter) Install() (listener int, errno syscall.Errno) {
+	const flags = newListener | waitKillable | keepSpeculation
+	fd, _, errno := syscall.RawSyscall6(sysSeccomp, setModeFilter, flags, uintptr(unsafe.Pointer(&f.header)), 0, 0, 0)
+	return int(fd), errno
 }
 
 // mayInspect fails where a supervisor could not take its descendants' sockets, as under Docker's default filter.

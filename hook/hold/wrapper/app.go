@@ -4,6 +4,7 @@ package wrapper
 
 import (
 	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -17,15 +18,8 @@ type app string
 // silence is how long the app may go without a heartbeat.
 const silence = 5 * wire.Heartbeat
 
-// meanwhile is what may happen before a request is answered. Each part is optional.
-type meanwhile struct {
-	// withdrawn is closed to give up.
-	withdrawn <-chan struct{}
-	planning  func(session string)
-}
-
-// ask makes one request.
-func ask[Reply hold.Message](a app, request hold.Message, during meanwhile) (reply Reply, err error) {
+// ask makes one request, and gives up once withdrawn is closed. That may be nil.
+func ask[Reply hold.Message](a app, request hold.Message, withdrawn <-chan struct{}) (reply Reply, err error) {
 	conn, err := wire.Dial(string(a))
 	if err != nil {
 		return reply, err
@@ -34,12 +28,12 @@ func ask[Reply hold.Message](a app, request hold.Message, during meanwhile) (rep
 	defer hangUp()
 	patience := time.AfterFunc(silence, hangUp)
 	defer patience.Stop()
-	if during.withdrawn != nil {
+	if withdrawn != nil {
 		done := make(chan struct{})
 		defer close(done)
 		go func() {
 			select {
-			case <-during.withdrawn:
+			case <-withdrawn:
 				hangUp()
 			case <-done:
 			}
@@ -55,8 +49,6 @@ func ask[Reply hold.Message](a app, request hold.Message, during meanwhile) (rep
 			return reply, errors.New("the app did not answer")
 		case frame.Kind == wire.Working:
 			patience.Reset(silence)
-		case frame.Kind == wire.Planning && during.planning != nil:
-			during.planning(string(frame.Body))
 		case frame.Kind == wire.Deny:
 			return reply, errors.New(string(frame.Body))
 		default:
@@ -75,9 +67,18 @@ func decode[Wanted hold.Message](frame wire.Frame) (Wanted, error) {
 }
 
 // tell sends a receipt or a report. The app notices one that is missing.
-func (a app) tell(message hold.Message) { _, _ = ask[*hold.Noted](a, message, meanwhile{}) }
+func (a app) tell(message hold.Message) { _, _ = ask[*hold.Noted](a, message, nil) }
 
 func (a app) allows(question *hold.Question, withdrawn <-chan struct{}) (bool, error) {
-	answer, err := ask[*hold.Answer](a, question, meanwhile{withdrawn: withdrawn})
+	answer, err := ask[*hold.Answer](a, question, withdrawn)
 	return err == nil && answer.Allow, err
+}
+
+// receive reads one message from the other process of the same call.
+func receive[Wanted hold.Message](from io.Reader) (wanted Wanted, err error) {
+	frame, err := wire.Read(from)
+	if err != nil {
+		return wanted, err
+	}
+	return decode[Wanted](frame)
 }

@@ -3,12 +3,7 @@
 package wrapper
 
 import (
-	"errors"
-	"os"
 	"runtime"
-	"slices"
-	"strconv"
-	"sync"
 	"syscall"
 
 	"gatekeeper/core/hold"
@@ -16,111 +11,44 @@ import (
 	"gatekeeper/hook/hold/supervisor"
 )
 
-const (
-	setChildSubreaper = 36
-	setNoNewPrivs     = 38
-)
-
-// layers are what holds a call on Linux. A layer that the kernel lacks is a gap; one that it has must work.
+// layers are what holds a running call on Linux.
 type layers struct {
-	// level is Landlock's, or 0.
-	level      int
-	layout     landlock.Layout
-	gaps       []hold.Gap
+	rules      landlock.Ruleset
 	supervisor *supervisor.Supervisor
 }
 
-func prepare(plan *hold.Plan, gate app, limits Limits) *layers {
-	l := &layers{supervisor: &supervisor.Supervisor{Plan: plan, Gate: string(gate), Ask: gate.allows}}
-	level, err := landlock.Level()
-	if limits.Landlock != nil {
-		level = min(level, *limits.Landlock)
+func layersOf(h *hold.Handover) layers {
+	return layers{
+		rules:      landlock.Ruleset{Descriptor: h.Ruleset, Level: h.Landlock},
+		supervisor: &supervisor.Supervisor{Plan: &h.Plan, Gate: h.Gate, Ask: app(h.Gate).allows},
 	}
-	if err == nil && level < landlock.LevelRename {
-		err = errors.New("the kernel has level " + strconv.Itoa(level) + ", and level 2 is needed")
-	}
-	if err != nil {
-		l.gaps = []hold.Gap{{Kind: hold.NoLandlock, Detail: err.Error()}}
-		return l
-	}
-	l.level, l.layout = level, landlock.Survey(plan)
-	l.gaps = slices.Concat(landlock.Gaps(level), l.layout.Gaps)
-	return l
 }
 
-func (l *layers) mayChange(path string) bool   { return l.level == 0 || l.layout.MayChange(path) }
-func (l *layers) takeRefusals() []hold.Refusal { return l.supervisor.TakeRefusals() }
-func (l *layers) withdrawQuestions()           { l.supervisor.WithdrawQuestions() }
-
-// start runs the command held, once beforehand has returned. Both layers bind one thread, and the shell inherits them from it.
-func (l *layers) start(command, environment []string, receipt *hold.Receipt, beforehand func()) (pid int, err error) {
-	// While that thread lives it is in the shell's domain, and must not be a way into this process.
-	if err := errors.Join(prctl(syscall.PR_SET_DUMPABLE, 0), prctl(setChildSubreaper, 1)); err != nil {
-		return 0, err
+// adopt begins to rule on the shell that the anchor started.
+func (l layers) adopt(h *hold.Handover) error {
+	if h.Listener >= 0 {
+		go l.supervisor.Serve(h.Listener)
 	}
-	listener := -1
-	var unheld sync.WaitGroup
-	unheld.Go(beforehand)
-	onSpareThread(func() {
-		listener, err = l.holdThread(receipt)
-		if unheld.Wait(); err == nil {
-			pid, err = spawn(command, environment)
-		}
-	})
-	if listener >= 0 {
-		go l.supervisor.Serve(listener)
-	}
-	return pid, err
+	return nil
 }
 
-// holdThread fills the receipt in. It returns the supervisor's listener, or -1.
-func (l *layers) holdThread(receipt *hold.Receipt) (listener int, err error) {
-	if err := l.restrictThread(l.layout); err != nil {
-		return -1, err
-	}
-	receipt.Landlock, receipt.Gaps = l.level, l.gaps
-	listener, missing := supervisor.FilterThread(l.supervisor.Plan.Network, l.level >= landlock.LevelScopes)
-	receipt.Supervisor = missing == nil
-	if !receipt.Supervisor {
-		receipt.Gaps = append(receipt.Gaps, hold.Gap{Kind: hold.NoSupervisor, Detail: missing.Error()})
-		listener = -1
-	}
-	return listener, nil
-}
+// hideSelf keeps held code out of this process and its forks. They have the variables that it does not get.
+func hideSelf() { _, _, _ = syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_SET_DUMPABLE, 0, 0) }
 
-func (l *layers) restrictThread(layout landlock.Layout) error {
-	if err := prctl(setNoNewPrivs, 1); err != nil || l.level == 0 {
-		return err
-	}
-	rules, err := landlock.Build(layout, l.level)
-	if err != nil {
-		return err
-	}
-	defer rules.Close()
-	return os.NewSyscallError("landlock_restrict_self", rules.RestrictThread())
-}
+func (l layers) takeRefusals() []hold.Refusal { return l.supervisor.TakeRefusals() }
+func (l layers) withdrawQuestions()           { l.supervisor.WithdrawQuestions() }
 
 // withCallsRights does work that held code could steer by links, with only the call's own rights and one more folder.
-func (l *layers) withCallsRights(folder string, work func()) {
-	if l.level == 0 {
+func (l layers) withCallsRights(folder string, work func()) {
+	if l.rules.Level == 0 {
 		work()
 		return
 	}
+	_ = l.rules.AllowWriting(folder) // without it, each copy is kept beside its path
 	onSpareThread(func() {
-		_ = l.restrictThread(l.layout.Writing(folder)) // it worked for the shell, and a planted hook must go in any case
+		_ = l.rules.RestrictThread() // it worked for the shell, and a planted hook must go in any case
 		work()
 	})
-}
-
-func probe(limits Limits) *hold.Receipt {
-	receipt := &hold.Receipt{}
-	l := prepare(&hold.Plan{}, "", limits)
-	onSpareThread(func() {
-		if _, err := l.holdThread(receipt); err != nil {
-			receipt.Gaps = []hold.Gap{{Kind: hold.NoLandlock, Detail: err.Error()}}
-		}
-	})
-	return receipt
 }
 
 // onSpareThread does work on a thread that ends with it. The runtime starts no other thread from a locked one.
@@ -138,11 +66,4 @@ func onSpareThread(work func()) {
 		onSpareThread(work)
 	}()
 	<-done
-}
-
-func prctl(option, value uintptr) error {
-	if _, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, option, value, 0, 0, 0, 0); errno != 0 {
-		return os.NewSyscallError("prctl", errno)
-	}
-	return nil
 }

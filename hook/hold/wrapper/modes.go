@@ -1,10 +1,11 @@
 // Package wrapper runs one shell call under its plan. A held call is three processes:
 //
 //	front       has the pid of the agent's shell. It claims the plan, passes signals on, and ends as the shell does.
-//	supervisor  starts the shell, adopts its orphans, puts guarded paths back, and lives as long as any held process.
+//	supervisor  is the shell's parent, adopts its orphans, puts guarded paths back, and lives as long as any held process.
 //	shell       runs the command, held.
 //
 // The first two are apart because a call must be able to return while a server that it started is still supervised.
+// On Linux the supervisor begins as an anchor. If the call is over before it is needed, the front does the putting back.
 package wrapper
 
 import "gatekeeper/core/hold"

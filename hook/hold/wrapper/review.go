@@ -8,19 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"gatekeeper/core/hold"
 )
-
-// watch reviews a long call while it runs: it may be in the background, or be killed together with its supervisor.
-func (c *call) watch() {
-	const interval = 2 * time.Second
-	for {
-		time.Sleep(interval)
-		c.review(c.ended.Load())
-	}
-}
 
 // review puts back what was changed, and tells the app of that and of what was refused.
 func (c *call) review(late bool) {
@@ -53,7 +43,7 @@ func (c *call) putBack(late bool) []hold.Restored {
 	if len(changed) == 0 {
 		return nil
 	}
-	covered, err := ask[*hold.Covered](c.app, &hold.Changed{Call: c.plan.Call, Paths: changed, Late: late}, meanwhile{})
+	covered, err := ask[*hold.Covered](c.app, &hold.Changed{Call: c.plan.Call, Paths: changed, Late: late}, nil)
 	if err != nil && late {
 		return nil
 	}

@@ -23,6 +23,7 @@ import (
 	"gatekeeper/core/hold"
 	"gatekeeper/core/wire"
 	"gatekeeper/hook/hold/holdtest"
+	"gatekeeper/hook/hold/landlock"
 )
 
 // The test program is also the wrapper, which then takes its limits from these variables.
@@ -54,7 +55,7 @@ func denyCall(number uint32) {
 		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
 	}
 	onSpareThread(func() {
-		_ = prctl(setNoNewPrivs, 1) // without it the next call fails
+		_ = landlock.GiveUpPrivileges() // without it the next call fails
 		program := unix.SockFprog{Len: uint16(len(rules)), Filter: &rules[0]}
 		_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program)))
 		if errno != 0 {
@@ -181,9 +182,6 @@ func (r *rig) serve(conn net.Conn) {
 		if other := custom(request); other != nil {
 			reply = other
 		}
-	}
-	if plan, isPlan := reply.(*hold.Plan); isPlan && !plan.Unheld {
-		_ = wire.Write(conn, wire.Planning, []byte(plan.Session))
 	}
 	_ = wire.Write(conn, wire.Hold, hold.Encode(reply))
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"gatekeeper/core/hold"
 )
@@ -118,10 +117,4 @@ func environmentFor(plan *hold.Plan) []string {
 		return isSetAnew || slices.Contains(plan.Drop, name)
 	})
 	return append(kept, plan.Set...)
-}
-
-// spawn starts a program with this one's streams.
-func spawn(command, environment []string) (pid int, err error) {
-	pid, err = syscall.ForkExec(command[0], command, &syscall.ProcAttr{Env: environment, Files: []uintptr{0, 1, 2}})
-	return pid, os.NewSyscallError(command[0], err)
 }

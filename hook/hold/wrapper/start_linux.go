@@ -1,0 +1,114 @@
+//go:build linux && (amd64 || arm64)
+
+package wrapper
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"gatekeeper/core/hold"
+	"gatekeeper/hook/hold/anchor"
+	"gatekeeper/hook/hold/landlock"
+	"gatekeeper/hook/hold/putback"
+	"gatekeeper/hook/hold/supervisor"
+)
+
+// start runs the call from the front, and returns how it ended.
+func start(h *hold.Handover, limits Limits) (ending, error) {
+	hideSelf()
+	receipt := &hold.Receipt{Call: h.Plan.Call}
+	job, err := newJob(h, limits, receipt)
+	if err != nil {
+		return ending{}, err
+	}
+	parent, err := anchor.Fork(job)
+	if err != nil {
+		return ending{}, err
+	}
+	guarded, err := survey(&h.Plan, job.Rules, receipt)
+	if err != nil {
+		return ending{}, err
+	}
+	outcome, err := parent.Release()
+	if err != nil {
+		return ending{}, err
+	}
+	noteFilter(receipt, outcome.Listener, outcome.NoFilter)
+	app(h.Gate).tell(receipt)
+
+	outcome = parent.Await()
+	h.Landlock, h.Ruleset, h.Listener = job.Rules.Level, job.Rules.Descriptor, outcome.Listener
+	h.Shell, h.HasEnded, h.Status = outcome.Shell, outcome.HasEnded, int(outcome.Status)
+	if outcome.IsOver {
+		defer parent.Reap()
+		return newCall(h, guarded).finish(outcome.Status), nil
+	}
+	return handOver(parent.Channel, h, guarded), nil
+}
+
+// newJob takes the layers that the kernel has. One that it lacks is a gap in the receipt; one that it has must work.
+func newJob(h *hold.Handover, limits Limits, receipt *hold.Receipt) (job anchor.Job, err error) {
+	job = anchor.Job{Shell: h.Command, Environment: environmentFor(&h.Plan), Rules: landlock.Ruleset{Descriptor: -1}}
+	if level, missing := landlockLevel(limits); missing != nil {
+		receipt.Gaps = []hold.Gap{{Kind: hold.NoLandlock, Detail: missing.Error()}}
+	} else if job.Rules, err = landlock.New(level); err != nil {
+		return job, err
+	} else {
+		receipt.Landlock, receipt.Gaps = level, landlock.Gaps(level)
+	}
+	job.Filter, err = supervisor.NewFilter(h.Plan.Network, job.Rules.Level >= landlock.LevelScopes)
+	if err != nil {
+		receipt.Gaps = append(receipt.Gaps, hold.Gap{Kind: hold.NoSupervisor, Detail: err.Error()})
+	}
+	job.Supervisor, err = supervisorCommand(&h.Plan)
+	return job, err
+}
+
+func landlockLevel(limits Limits) (int, error) {
+	level, err := landlock.Level()
+	if limits.Landlock != nil {
+		level = min(level, *limits.Landlock)
+	}
+	if err == nil && level < landlock.LevelRename {
+		err = errors.New("the kernel has level " + strconv.Itoa(level) + ", and level 2 is needed")
+	}
+	return level, err
+}
+
+// survey puts the plan's paths into the rules, and remembers the guarded ones that those leave open.
+func survey(plan *hold.Plan, rules landlock.Ruleset, receipt *hold.Receipt) (*putback.Snapshot, error) {
+	if rules.Level == 0 {
+		return putback.Take(plan.Guard, anyPath), nil
+	}
+	layout := landlock.Survey(plan)
+	receipt.Gaps = slices.Concat(receipt.Gaps, layout.Gaps)
+	return putback.Take(plan.Guard, layout.MayChange), rules.Allow(layout)
+}
+
+func noteFilter(receipt *hold.Receipt, listener int, failure syscall.Errno) {
+	receipt.Supervisor = listener >= 0
+	if failure != 0 {
+		receipt.Gaps = append(receipt.Gaps, hold.Gap{Kind: hold.NoSupervisor, Detail: os.NewSyscallError("seccomp", failure).Error()})
+	}
+}
+
+// probe tries each layer on a thread of its own.
+func probe(limits Limits) *hold.Receipt {
+	receipt := &hold.Receipt{}
+	job, err := newJob(&hold.Handover{}, limits, receipt)
+	onSpareThread(func() {
+		if errno := job.Rules.RestrictThread(); errno != 0 {
+			err = os.NewSyscallError("landlock_restrict_self", errno)
+		} else if job.Filter != nil {
+			listener, failure := job.Filter.Install()
+			noteFilter(receipt, listener, failure)
+		}
+	})
+	if err != nil {
+		return &hold.Receipt{Gaps: []hold.Gap{{Kind: hold.NoLandlock, Detail: err.Error()}}}
+	}
+	return receipt
+}
