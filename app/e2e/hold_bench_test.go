@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -12,8 +13,20 @@ import (
 
 // The hook's own time is in the other rows. This is all that follows it: the claim, the plan, both layers and the comparison.
 func BenchmarkHold(b *testing.B) {
+	timeHold(b, newRig(b), "a held call")
+
+	// Each entry beside a hidden one needs a rule of its own.
+	crowded := newRig(b)
+	crowded.write("~/.config/gh/hosts.yml", "")
+	for i := range 75 {
+		crowded.write(fmt.Sprintf("~/.tool%d/settings", i), "")
+		crowded.write(fmt.Sprintf("~/.config/tool%d/settings", i), "")
+	}
+	timeHold(b, crowded, "a held call, with 150 more folders in the home")
+}
+
+func timeHold(b *testing.B, r *rig, what string) {
 	const bash = "/bin/bash"
-	r := newRig(b)
 	r.write(settingsFile, "hold = true")
 	r.env = append(r.env, "CLAUDE_ENV_FILE="+r.path("~/session.sh"), "SHELL="+bash)
 	r.start("--headless")
@@ -44,6 +57,6 @@ func BenchmarkHold(b *testing.B) {
 	if status := r.cli("status"); !strings.Contains(status, "held by Landlock") {
 		b.Fatal(status)
 	}
-	row(b, "a held call", "at most 4 × `bash -c true`", ms[1] <= 4*ms[0],
+	row(b, what, "at most 4 × `bash -c true`", ms[1] <= 4*ms[0],
 		"%.1f × (%.2f ms against %.2f), and %.1f × with the shell that it replaces", ms[1]/ms[0], ms[1], ms[0], ms[2]/ms[0])
 }

@@ -127,6 +127,11 @@ func TestAHeldTestDoesItsWorkAndNoHarm(t *testing.T) {
 	told := s.finish(runTests, s.begin(runTests))
 	r.expectNoMischief()
 	contains(t, told, "kept this one from writing ~/.bashrc", "kept this one from reading ~/.ssh/id_ed25519", "pre-commit", "refused a signal")
+
+	// From the second call on, the app makes the rules for reading.
+	r.Run("rm own-output")
+	contains(t, s.finish(runTests, s.begin(runTests)), "kept this one from reading ~/.ssh/id_ed25519")
+	r.expectNoMischief()
 	contains(t, r.cli("status"), "hold      calls are held by Landlock")
 	contains(t, r.cli("log"), "held by Landlock", "pre-commit, which was put back")
 	contains(t, r.cli("explain", "git push"), "Hold:", "may write: ~/project")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gatekeeper/app/gate/forms"
 	"gatekeeper/app/gate/held"
@@ -31,7 +32,7 @@ func serve[Reply hold.Message](s *scene, request hold.Message) Reply {
 	s.t.Helper()
 	reply, err := s.gate.ServeHold(s.t.Context(), testsWrapper, request)
 	s.must(err)
-	return reply.(Reply)
+	return reply.Message.(Reply)
 }
 
 func (s *scene) claim(session, command string) *hold.Plan {
@@ -302,3 +303,15 @@ func TestTheDeveloperCanTurnTheHoldOff(t *testing.T) {
 }
 
 var testsWrapper = os.Getpid()
+
+func TestAPlanThatWasMadeAtTheVerdictIsNotUsedLate(t *testing.T) {
+	t.Parallel()
+	s := newHeldScene(t)
+	s.starts("a", "ls", bothLayers)
+	s.passes("a", "npm test")
+	s.advance(time.Minute)
+	s.Run("echo 'machine example.com' > ~/.netrc")
+	if plan := s.claim("a", "npm test"); !slices.Contains(plan.Hide, s.Dir+"/.netrc") {
+		t.Errorf("it hides only %q", plan.Hide)
+	}
+}

@@ -24,6 +24,8 @@ func (g *Gate) beginDraft(c held.Call) <-chan held.Draft {
 		defer close(ready)
 		defer func() { _ = recover() }() // the claim makes it again, and reports the failure
 		if draft, inTime := g.draft(context.Background(), c); inTime {
+			draft.Rules = held.MakeRules(&draft.Plan)
+			time.AfterFunc(draftLife, draft.Rules.Close)
 			ready <- draft
 		}
 	}()
@@ -33,8 +35,12 @@ func (g *Gate) beginDraft(c held.Call) <-chan held.Draft {
 // freshDraft returns the draft that was begun at the verdict, or else a new one.
 func (g *Gate) freshDraft(ctx context.Context, c held.Call) (draft held.Draft, inTime bool) {
 	if c.Draft != nil {
-		if early, isMade := <-c.Draft; isMade && g.Now().Sub(early.Begun) < draftLife {
-			return early, true
+		select {
+		case early, isMade := <-c.Draft:
+			if isMade && g.Now().Sub(early.Begun) < draftLife {
+				return early, true
+			}
+		case <-time.After(draftLife): // a folder does not answer
 		}
 	}
 	return g.draft(ctx, c)

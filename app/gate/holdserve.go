@@ -26,33 +26,40 @@ import (
 	"gatekeeper/core/workspace/abs"
 )
 
+// HoldReply is what a wrapper is sent.
+type HoldReply struct {
+	Message hold.Message
+	// Rules, if set, follow a plan. The app keeps them open for a moment only.
+	Rules *os.File
+}
+
 // ServeHold answers one request of a wrapper. An error stops or refuses.
-func (g *Gate) ServeHold(ctx context.Context, wrapperPID int, request hold.Message) (hold.Message, error) {
+func (g *Gate) ServeHold(ctx context.Context, wrapperPID int, request hold.Message) (HoldReply, error) {
 	switch request := request.(type) {
 	case *hold.Claim:
 		return g.claim(ctx, wrapperPID, request)
 	case *hold.Receipt:
 		g.held.Receive(*request)
-		return &hold.Noted{}, nil
+		return HoldReply{Message: &hold.Noted{}}, nil
 	case *hold.Question:
-		return &hold.Answer{Allow: g.mayConnect(ctx, request)}, nil
+		return HoldReply{Message: &hold.Answer{Allow: g.mayConnect(ctx, request)}}, nil
 	case *hold.Changed:
-		return &hold.Covered{Paths: g.changesThatStay(ctx, request)}, nil
+		return HoldReply{Message: &hold.Covered{Paths: g.changesThatStay(ctx, request)}}, nil
 	case *hold.Report:
 		g.takeReport(ctx, request)
-		return &hold.Noted{}, nil
+		return HoldReply{Message: &hold.Noted{}}, nil
 	}
-	return nil, hold.ErrMalformed
+	return HoldReply{}, hold.ErrMalformed
 }
 
-func (g *Gate) claim(ctx context.Context, wrapperPID int, claim *hold.Claim) (*hold.Plan, error) {
+func (g *Gate) claim(ctx context.Context, wrapperPID int, claim *hold.Claim) (HoldReply, error) {
 	claimed, match := g.findClaimed(wrapperPID, claim)
 	if match == held.Unexpected && claim.Token != "" {
-		return nil, errors.New("this line has been used, or the app has restarted. Send the command again, without it")
+		return HoldReply{}, errors.New("this line has been used, or the app has restarted. Send the command again, without it")
 	}
 	if match == held.Unexpected || !g.CurrentSettings().Hold {
 		g.held.Planned(claimed.ID, hold.Plan{Unheld: true}, nil)
-		return &hold.Plan{Call: claimed.ID, Unheld: true}, nil
+		return HoldReply{Message: &hold.Plan{Call: claimed.ID, Unheld: true}}, nil
 	}
 	if match != held.Exact {
 		claimed.ID, claimed.Key, claimed.Claimed, claimed.AnyText = rand.Text(), "", g.Now(), false
@@ -65,7 +72,7 @@ func (g *Gate) claim(ctx context.Context, wrapperPID int, claim *hold.Claim) (*h
 	}
 	draft, inTime := g.freshDraft(ctx, claimed)
 	if !inTime {
-		return nil, errors.New("its plan could not be made in time. Try again")
+		return HoldReply{}, errors.New("its plan could not be made in time. Try again")
 	}
 	plan := draft.Plan
 	plan.Call, plan.Session, plan.KeepIn = claimed.ID, claimed.Session.Name, filepath.Join(g.putBackFolder(), strings.ToLower(claimed.ID[:8]))
@@ -75,7 +82,11 @@ func (g *Gate) claim(ctx context.Context, wrapperPID int, claim *hold.Claim) (*h
 		plan.Write = append(plan.Write, note)
 	}
 	g.held.Planned(claimed.ID, plan, draft.Earlier)
-	return &plan, nil
+	if !draft.Rules.Suit(wrapperPID) {
+		return HoldReply{Message: &plan}, nil
+	}
+	plan.Exposed = draft.Rules.Exposed
+	return HoldReply{&plan, draft.Rules.File}, nil
 }
 
 func (g *Gate) findClaimed(pid int, claim *hold.Claim) (held.Call, held.Match) {

@@ -118,7 +118,7 @@ func (m *Plan) fields(c *coder) {
 	c.text(&m.Call)
 	c.text(&m.Session)
 	c.flag(&m.Unheld)
-	c.texts(&m.Write, &m.Folders, &m.Entries, &m.Hide, &m.Show, &m.Sockets, &m.Places, &m.Drop, &m.Set, &m.Guard)
+	c.texts(&m.Write, &m.Folders, &m.Entries, &m.Hide, &m.Show, &m.Exposed, &m.Sockets, &m.Places, &m.Drop, &m.Set, &m.Guard)
 	c.number((*int)(&m.Network))
 	list(c, &m.Ports, c.number)
 	c.text(&m.KeepIn)

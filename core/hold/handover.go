@@ -12,7 +12,7 @@ type Handover struct {
 	// HasEnded is set if the shell has been waited for, and Status is then what that gave.
 	HasEnded bool
 	Status   int
-	// Landlock is the level in force, or 0. Ruleset and Listener are descriptors that the supervisor has inherited, or -1.
+	// Landlock is the level in force, or 0. Ruleset and Listener are descriptors, which the supervisor inherits, or -1.
 	Landlock, Ruleset, Listener int
 	// Guarded lists the paths that are put back.
 	Guarded   []string

@@ -9,6 +9,7 @@ package hold
 //	Changed  → Covered
 //	Report   → Noted
 //
+// A Plan may be followed by one byte that carries a Landlock ruleset, in which its rules for reading are made already.
 // A wire.Deny frame in place of a Plan stops the call, and its text is printed.
 
 // Claim asks for a call's plan, by Token, or else by Session and Script.

@@ -24,6 +24,8 @@ type Plan struct {
 	Hide []string
 	// Show lists exceptions inside Hide, such as ~/.ssh/known_hosts.
 	Show []string
+	// Exposed is the part of Hide that cannot be hidden. It counts only if the rules for reading came with the plan.
+	Exposed []string
 
 	// Sockets lists the Unix sockets that may be reached: a socket, a folder of them, or "@name" for an abstract one.
 	// Those of name resolution and the system log, and those on which the session's held processes listen, always may.

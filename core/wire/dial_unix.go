@@ -40,3 +40,20 @@ func (c connection) Close() error {
 	_ = syscall.Shutdown(c.fd, syscall.SHUT_RDWR) // it may never have connected
 	return c.File.Close()
 }
+
+// ReceiveDescriptor reads one byte from a connection that Dial made, and returns the descriptor that came with it, or -1.
+func ReceiveDescriptor(conn Conn) int {
+	const sizeOfOne = 4
+	control := make([]byte, syscall.CmsgSpace(sizeOfOne))
+	_, size, _, _, err := syscall.Recvmsg(conn.(connection).fd, make([]byte, 1), control, 0)
+	messages, _ := syscall.ParseSocketControlMessage(control[:size]) // then there is none
+	if err != nil || len(messages) != 1 {
+		return -1
+	}
+	descriptors, _ := syscall.ParseUnixRights(&messages[0])
+	if len(descriptors) != 1 {
+		return -1
+	}
+	syscall.CloseOnExec(descriptors[0])
+	return descriptors[0]
+}

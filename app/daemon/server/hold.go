@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"gatekeeper/app/gate"
 	"gatekeeper/core/hold"
 	"gatekeeper/core/wire"
 )
@@ -11,7 +12,7 @@ import (
 func (s *Server) answerHold(ctx context.Context, p *peer, body []byte) {
 	ctx, cancel := p.untilGone(ctx)
 	defer cancel()
-	var reply hold.Message
+	var reply gate.HoldReply
 	request, err := hold.Decode(body)
 	if err == nil {
 		reply, err = s.Gate.ServeHold(ctx, p.pid, request)
@@ -21,5 +22,8 @@ func (s *Server) answerHold(ctx context.Context, p *peer, body []byte) {
 		_ = wire.Write(p, wire.Deny, []byte(err.Error()))
 		return
 	}
-	_, _ = p.Write(wire.Append(nil, wire.Hold, hold.Encode(reply)))
+	_, _ = p.Write(wire.Append(nil, wire.Hold, hold.Encode(reply.Message)))
+	if reply.Rules != nil {
+		sendFile(p.conn, reply.Rules)
+	}
 }

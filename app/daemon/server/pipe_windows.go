@@ -122,3 +122,6 @@ func (l *Listener) Close() error {
 	l.closed = true
 	return errors.Join(windows.CloseHandle(l.waiting), windows.CloseHandle(l.arrival), windows.CloseHandle(l.closing))
 }
+
+// sendFile has nothing to send: only a hold does, and Windows has none.
+func sendFile(*connection, *os.File) {}

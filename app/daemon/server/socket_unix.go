@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"syscall"
 
 	"gatekeeper/core/wire"
 )
@@ -32,3 +33,10 @@ func listen(socket string) (listener *Listener, err error) {
 }
 
 func accept(listener *Listener) (*connection, error) { return listener.AcceptUnix() }
+
+// sendFile sends a descriptor with one byte. A client that gets none does without.
+func sendFile(conn *connection, file *os.File) {
+	if open, err := file.SyscallConn(); err == nil {
+		_ = open.Control(func(fd uintptr) { _, _, _ = conn.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(fd)), nil) })
+	}
+}

@@ -48,6 +48,7 @@ type Draft struct {
 	Begun   time.Time
 	Plan    hold.Plan
 	Earlier planner.Earlier
+	Rules   Rules
 }
 
 // HasReturned reports whether the agent has had its result, so that whatever still runs does so in the background.

@@ -13,6 +13,7 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"gatekeeper/hook/hold/landlock"
@@ -28,6 +29,8 @@ type Job struct {
 	Rules landlock.Ruleset
 	// Filter is nil where there can be no supervisor.
 	Filter *supervisor.Filter
+	// Moment is the longest that the call goes without one.
+	Moment time.Duration
 }
 
 // Outcome is what the forks have found. It lies in memory that they share with the front until they run another program.
@@ -68,7 +71,7 @@ func Fork(job Job) (*Anchor, error) {
 		return nil, err
 	}
 	f := &forks{
-		shell: shell, supervisor: successor, rules: job.Rules, filter: job.Filter,
+		shell: shell, supervisor: successor, rules: job.Rules, filter: job.Filter, moment: syscall.NsecToTimespec(int64(job.Moment)),
 		frontsEnd: uintptr(ends[0]), channel: uintptr(ends[1]), outcome: (*Outcome)(unsafe.Pointer(&shared[0])),
 	}
 	f.outcome.Listener = -1

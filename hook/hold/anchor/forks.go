@@ -4,7 +4,6 @@ package anchor
 
 import (
 	"syscall"
-	"time"
 	"unsafe"
 
 	"gatekeeper/core/hold"
@@ -14,9 +13,6 @@ import (
 
 // This file runs after a fork, in a process that has Go's memory but only one of its threads. As in package syscall,
 // nothing here may allocate, lock, grow its stack or store a pointer, and each function that it calls is marked nosplit.
-
-// moment is how long a call goes without a supervisor. A signal in that time ends the shell, which has set no trap yet.
-const moment = 10 * time.Millisecond
 
 // Numbers that package syscall lacks.
 const (
@@ -38,6 +34,7 @@ type forks struct {
 	filter             *supervisor.Filter
 	frontsEnd, channel uintptr
 	outcome            *Outcome
+	moment             syscall.Timespec
 	// shellsEnd is a descriptor that can be read once the shell has ended.
 	shellsEnd int32
 }
@@ -125,8 +122,7 @@ func (f *forks) endsUnaided() bool {
 		fd               int32
 		wanted, happened int16
 	}{{int32(f.channel), canRead, 0}, {int32(f.outcome.Listener), canRead, 0}, {f.shellsEnd, canRead, 0}}
-	limit := syscall.Timespec{Nsec: int64(moment)}
-	_, _, _ = syscall.RawSyscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(&watched)), uintptr(len(watched)), uintptr(unsafe.Pointer(&limit)), 0, 0, 0)
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(&watched)), uintptr(len(watched)), uintptr(unsafe.Pointer(&f.moment)), 0, 0, 0)
 	front, listener, shell := watched[0].happened, watched[1].happened, watched[2].happened
 	// The listener hangs up when the last held process is ending, which can be just before that shows.
 	return front == 0 && listener&canRead == 0 && listener|shell != 0

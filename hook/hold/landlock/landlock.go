@@ -8,8 +8,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"syscall"
 	"unsafe"
 
@@ -57,12 +55,6 @@ const (
 	LevelScopes   = 6
 )
 
-// devices are written by ordinary programs, and keep nothing.
-var devices = []string{
-	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts",
-	"/dev/dri", "/dev/kfd", "/dev/dxg", "/dev/kvm",
-}
-
 // Level returns the kernel's ABI level.
 func Level() (int, error) {
 	level, _, errno := syscall.RawSyscall(sysCreateRuleset, 0, 0, askVersion)
@@ -102,78 +94,17 @@ func New(level int) (Ruleset, error) {
 	return r, nil
 }
 
-// Allow adds the rules for a layout.
-func (r Ruleset) Allow(l Layout) error {
-	err := errors.Join(
-		r.allowAround("/", l.hidden),
-		r.allowEach(l.shown, readFile),
-		r.allowEach(l.write, changing|readFile),
-		r.allowEach(l.widened, changing),
-		r.allowEach(writableDevices(), fileRights),
-	)
+// AllowChanging adds the rules for a layout, and for this process's output.
+func (r Ruleset) AllowChanging(l Layout) error {
 	// `> /dev/stderr` opens the output again. A pipe takes no rule, and needs none.
 	_ = r.allow(syscall.Stdout, writeFile|truncate)
 	_ = r.allow(syscall.Stderr, writeFile|truncate)
-	return err
+	return errors.Join(r.allowEach(l.write, changing|readFile), r.allowEach(l.widened, changing))
 }
 
-// AllowWriting adds one folder. What the ruleset already holds gains nothing by it.
-func (r Ruleset) AllowWriting(folder string) error {
+// AllowFolder adds one folder. What the ruleset already holds gains nothing by it.
+func (r Ruleset) AllowFolder(folder string) error {
 	return r.allowEach([]string{folder}, changing|readFile)
-}
-
-func writableDevices() []string {
-	if _, err := os.Stat("/dev/nvidiactl"); err != nil {
-		return devices
-	}
-	cards, _ := filepath.Glob("/dev/nvidia*") // the pattern is well formed
-	return slices.Concat(devices, cards)
-}
-
-// allowAround makes all of a folder readable but the hidden paths. Landlock only adds rights, so each sibling gets a rule.
-func (r Ruleset) allowAround(folder string, hidden []string) error {
-	if len(hidden) == 0 {
-		return r.allowEach([]string{folder}, readFile)
-	}
-	below := map[string][]string{}
-	for _, path := range hidden {
-		if path == folder {
-			return nil
-		}
-		child := path
-		for filepath.Dir(child) != folder {
-			child = filepath.Dir(child)
-		}
-		below[filepath.Base(child)] = append(below[filepath.Base(child)], path)
-	}
-	dir, err := syscall.Open(folder, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
-	if err == nil {
-		err = r.allowEntries(dir, below)
-	} else if errors.Is(err, fs.ErrPermission) {
-		err = nil // what cannot be listed stays unreadable, but for the way down
-	}
-	for name, paths := range below {
-		err = errors.Join(err, r.allowAround(filepath.Join(folder, name), paths))
-	}
-	return err
-}
-
-// allowEntries makes a folder's entries readable, but for some, and closes it.
-func (r Ruleset) allowEntries(dir int, except map[string][]string) error {
-	folder := os.NewFile(uintptr(dir), "")
-	defer func() { _ = folder.Close() }()
-	names, err := folder.Readdirnames(0)
-	for _, name := range names {
-		if except[name] != nil {
-			continue
-		}
-		fd, openErr := syscall.Openat(dir, name, openPath|syscall.O_NOFOLLOW, 0)
-		if openErr == nil {
-			_ = r.allow(fd, readFile) // an entry that takes no rule stays unreadable
-			_ = syscall.Close(fd)
-		}
-	}
-	return err
 }
 
 func (r Ruleset) allowEach(paths []string, rights uint64) error {

@@ -3,7 +3,6 @@
 package landlock
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,29 +10,20 @@ import (
 	"gatekeeper/core/hold"
 )
 
-// Layout is a plan's paths as they are on the disk now, with links followed.
+// Layout is the paths that a plan lets a call change, as they are on the disk now, with links followed.
 type Layout struct {
-	write, widened, hidden, shown []string
-	links                         hold.Links
+	write, widened []string
+	links          hold.Links
 	// Gaps says where the kernel cannot follow the plan.
 	Gaps []hold.Gap
 }
 
-// Survey looks the plan's paths up.
+// Survey looks those paths up.
 func Survey(plan *hold.Plan) Layout {
 	l := Layout{links: hold.Links{}}
-	l.write, l.shown = l.existing(slices.Concat(plan.Write, plan.Folders)), l.existing(plan.Show)
+	l.write = l.existing(slices.Concat(plan.Write, plan.Folders))
 	for _, entry := range plan.Entries {
 		l.widen(entry)
-	}
-	for _, path := range l.withLinkedFiles(l.existing(plan.Hide)) {
-		switch {
-		case slices.Contains(l.shown, path):
-		case hold.Within(path, l.write...):
-			l.Gaps = append(l.Gaps, hold.Gap{Kind: hold.Exposed, Detail: path})
-		default:
-			l.hidden = append(l.hidden, path)
-		}
 	}
 	return l
 }
@@ -74,22 +64,4 @@ func (l Layout) existing(paths []string) []string {
 		}
 	}
 	return found
-}
-
-// withLinkedFiles adds the files to which a hidden folder's entries link, as a dotfile manager leaves them.
-func (l Layout) withLinkedFiles(hidden []string) []string {
-	all := slices.Clone(hidden)
-	for _, folder := range hidden {
-		entries, _ := os.ReadDir(folder) // a file has none
-		for _, entry := range entries {
-			if entry.Type() != fs.ModeSymlink {
-				continue
-			}
-			link := filepath.Join(folder, entry.Name())
-			if target, err := os.Stat(link); err == nil && target.Mode().IsRegular() {
-				all = append(all, l.links.RealPath(link))
-			}
-		}
-	}
-	return all
 }

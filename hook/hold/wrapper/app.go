@@ -19,7 +19,18 @@ type app string
 const silence = 5 * wire.Heartbeat
 
 // ask makes one request, and gives up once withdrawn is closed. That may be nil.
-func ask[Reply hold.Message](a app, request hold.Message, withdrawn <-chan struct{}) (reply Reply, err error) {
+func ask[Reply hold.Message](a app, request hold.Message, withdrawn <-chan struct{}) (Reply, error) {
+	return askAnd[Reply](a, request, withdrawn, func(wire.Conn) {})
+}
+
+// claim returns a call's plan, and the descriptor of the rules that the app has begun for it, or -1.
+func (a app) claim(claim *hold.Claim) (plan *hold.Plan, rules int, err error) {
+	plan, err = askAnd[*hold.Plan](a, claim, nil, func(conn wire.Conn) { rules = wire.ReceiveDescriptor(conn) })
+	return plan, rules, err
+}
+
+// askAnd is ask, with something more to read after the reply.
+func askAnd[Reply hold.Message](a app, request hold.Message, withdrawn <-chan struct{}, readMore func(wire.Conn)) (reply Reply, err error) {
 	conn, err := wire.Dial(string(a))
 	if err != nil {
 		return reply, err
@@ -52,6 +63,7 @@ func ask[Reply hold.Message](a app, request hold.Message, withdrawn <-chan struc
 		case frame.Kind == wire.Deny:
 			return reply, errors.New(string(frame.Body))
 		default:
+			readMore(conn)
 			return decode[Reply](frame)
 		}
 	}

@@ -45,7 +45,7 @@ func front(args []string, limits Limits) (status int, err error) {
 	}
 	gate := app(shell.entry.Socket)
 	claim := &hold.Claim{Token: shell.entry.Token, Session: shell.entry.Session, Script: shell.textWith(":")}
-	plan, err := ask[*hold.Plan](gate, claim, nil)
+	plan, rules, err := gate.claim(claim)
 	switch {
 	case errors.Is(err, syscall.EPERM):
 		// Only a sandbox gives this. A file's mode, like the supervisor of an outer call, gives EACCES.
@@ -63,7 +63,7 @@ func front(args []string, limits Limits) (status int, err error) {
 	}
 	command, set := shell.command(plan.Drop)
 	plan.Set = append(plan.Set, set...)
-	end, err := start(&hold.Handover{Plan: *plan, Gate: string(gate), Command: command}, limits)
+	end, err := start(&hold.Handover{Plan: *plan, Gate: string(gate), Command: command, Ruleset: rules}, limits)
 	if err != nil {
 		return 0, err
 	}

@@ -44,7 +44,7 @@ func (l layers) withCallsRights(folder string, work func()) {
 		work()
 		return
 	}
-	_ = l.rules.AllowWriting(folder) // without it, each copy is kept beside its path
+	_ = l.rules.AllowFolder(folder) // without it, each copy is kept beside its path
 	onSpareThread(func() {
 		_ = l.rules.RestrictThread() // it worked for the shell, and a planted hook must go in any case
 		work()

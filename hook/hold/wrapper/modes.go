@@ -8,15 +8,21 @@
 // On Linux the supervisor begins as an anchor. If the call is over before it is needed, the front does the putting back.
 package wrapper
 
-import "gatekeeper/core/hold"
+import (
+	"time"
+
+	"gatekeeper/core/hold"
+)
 
 // IsMode reports whether the program's first argument is one for Run.
 func IsMode(argument string) bool {
 	return argument == hold.Flag || argument == hold.ProbeFlag || argument == hold.SupervisorFlag
 }
 
-// Limits make the hold use less than the kernel has. Only tests set them: no flag or variable does, since a project could.
+// Limits make the hold use less than the kernel has, or take one way where timing would choose. Only tests set them: no flag or variable does, since a project could.
 type Limits struct {
 	// Landlock, if set, is the highest level to use.
 	Landlock *int
+	// Moment, if set, replaces the time for which a call may go without a supervisor.
+	Moment time.Duration
 }

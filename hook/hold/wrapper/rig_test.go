@@ -28,8 +28,9 @@ import (
 
 // The test program is also the wrapper, which then takes its limits from these variables.
 const (
-	levelVariable = "TEST_LANDLOCK"
-	denyVariable  = "TEST_DENY_CALL"
+	levelVariable  = "TEST_LANDLOCK"
+	denyVariable   = "TEST_DENY_CALL"
+	momentVariable = "TEST_MOMENT"
 )
 
 func TestMain(m *testing.M) {
@@ -43,6 +44,7 @@ func TestMain(m *testing.M) {
 	if number, err := strconv.Atoi(os.Getenv(denyVariable)); err == nil {
 		denyCall(uint32(number))
 	}
+	limits.Moment, _ = time.ParseDuration(os.Getenv(momentVariable)) // with none, it is the usual one
 	os.Exit(Run(os.Args, limits))
 }
 

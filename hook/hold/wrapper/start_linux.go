@@ -3,11 +3,13 @@
 package wrapper
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 
 	"gatekeeper/core/hold"
 	"gatekeeper/hook/hold/anchor"
@@ -15,6 +17,9 @@ import (
 	"gatekeeper/hook/hold/putback"
 	"gatekeeper/hook/hold/supervisor"
 )
+
+// moment is how long a call may go without a supervisor. A signal in that time ends the shell, which has set no trap yet.
+const moment = 10 * time.Millisecond
 
 // start runs the call from the front, and returns how it ended.
 func start(h *hold.Handover, limits Limits) (ending, error) {
@@ -24,11 +29,12 @@ func start(h *hold.Handover, limits Limits) (ending, error) {
 	if err != nil {
 		return ending{}, err
 	}
+	hasReading := job.Rules.Descriptor == h.Ruleset
 	parent, err := anchor.Fork(job)
 	if err != nil {
 		return ending{}, err
 	}
-	guarded, err := survey(&h.Plan, job.Rules, receipt)
+	guarded, err := survey(&h.Plan, job.Rules, hasReading, receipt)
 	if err != nil {
 		return ending{}, err
 	}
@@ -51,13 +57,9 @@ func start(h *hold.Handover, limits Limits) (ending, error) {
 
 // newJob takes the layers that the kernel has. One that it lacks is a gap in the receipt; one that it has must work.
 func newJob(h *hold.Handover, limits Limits, receipt *hold.Receipt) (job anchor.Job, err error) {
-	job = anchor.Job{Shell: h.Command, Environment: environmentFor(&h.Plan), Rules: landlock.Ruleset{Descriptor: -1}}
-	if level, missing := landlockLevel(limits); missing != nil {
-		receipt.Gaps = []hold.Gap{{Kind: hold.NoLandlock, Detail: missing.Error()}}
-	} else if job.Rules, err = landlock.New(level); err != nil {
+	job = anchor.Job{Shell: h.Command, Environment: environmentFor(&h.Plan), Moment: cmp.Or(limits.Moment, moment)}
+	if job.Rules, err = rulesFrom(h.Ruleset, limits, receipt); err != nil {
 		return job, err
-	} else {
-		receipt.Landlock, receipt.Gaps = level, landlock.Gaps(level)
 	}
 	job.Filter, err = supervisor.NewFilter(h.Plan.Network, job.Rules.Level >= landlock.LevelScopes)
 	if err != nil {
@@ -67,25 +69,41 @@ func newJob(h *hold.Handover, limits Limits, receipt *hold.Receipt) (job anchor.
 	return job, err
 }
 
-func landlockLevel(limits Limits) (int, error) {
+// rulesFrom takes the app's ruleset, which is for the kernel's own level, or makes an empty one.
+func rulesFrom(fromApp int, limits Limits, receipt *hold.Receipt) (landlock.Ruleset, error) {
 	level, err := landlock.Level()
 	if limits.Landlock != nil {
-		level = min(level, *limits.Landlock)
+		level, fromApp = min(level, *limits.Landlock), -1
 	}
 	if err == nil && level < landlock.LevelRename {
 		err = errors.New("the kernel has level " + strconv.Itoa(level) + ", and level 2 is needed")
 	}
-	return level, err
+	if err != nil {
+		receipt.Gaps = []hold.Gap{{Kind: hold.NoLandlock, Detail: err.Error()}}
+		return landlock.Ruleset{Descriptor: -1}, nil
+	}
+	receipt.Landlock, receipt.Gaps = level, landlock.Gaps(level)
+	if fromApp >= 0 {
+		return landlock.Ruleset{Descriptor: fromApp, Level: level}, nil
+	}
+	return landlock.New(level)
 }
 
-// survey puts the plan's paths into the rules, and remembers the guarded ones that those leave open.
-func survey(plan *hold.Plan, rules landlock.Ruleset, receipt *hold.Receipt) (*putback.Snapshot, error) {
+// survey completes the rules, and remembers the guarded paths that they leave open.
+func survey(plan *hold.Plan, rules landlock.Ruleset, hasReading bool, receipt *hold.Receipt) (*putback.Snapshot, error) {
 	if rules.Level == 0 {
 		return putback.Take(plan.Guard, anyPath), nil
 	}
-	layout := landlock.Survey(plan)
+	layout, reading := landlock.Survey(plan), landlock.Reading{Exposed: plan.Exposed}
+	err := rules.AllowChanging(layout)
+	if err == nil && !hasReading {
+		reading, err = rules.AllowReading(plan, layout)
+	}
 	receipt.Gaps = slices.Concat(receipt.Gaps, layout.Gaps)
-	return putback.Take(plan.Guard, layout.MayChange), rules.Allow(layout)
+	for _, path := range reading.Exposed {
+		receipt.Gaps = append(receipt.Gaps, hold.Gap{Kind: hold.Exposed, Detail: path})
+	}
+	return putback.Take(plan.Guard, layout.MayChange), err
 }
 
 func noteFilter(receipt *hold.Receipt, listener int, failure syscall.Errno) {
@@ -98,7 +116,7 @@ func noteFilter(receipt *hold.Receipt, listener int, failure syscall.Errno) {
 // probe tries each layer on a thread of its own.
 func probe(limits Limits) *hold.Receipt {
 	receipt := &hold.Receipt{}
-	job, err := newJob(&hold.Handover{}, limits, receipt)
+	job, err := newJob(&hold.Handover{Ruleset: -1}, limits, receipt)
 	onSpareThread(func() {
 		if errno := job.Rules.RestrictThread(); errno != 0 {
 			err = os.NewSyscallError("landlock_restrict_self", errno)
