@@ -182,6 +182,18 @@ func TestANameAloneAdmitsAPullRequestThatPushesNothing(t *testing.T) {
 	s.passes("a", "gh pr create --fill --repo upstream/shop --head me:fix", "gh api repos/upstream/shop/pulls -f title=x -f head=me:fix")
 	s.asks("a", "gh pr create --fill --repo other/lib --head me:fix", "gh pr create --repo upstream/shop --title x --body 'use --head fix'",
 		"glab mr create --fill --repo upstream/shop --head upstream/shop", "gh issue create -t x -b y --repo upstream/shop")
+
+	const upstream = "gh pr create --repo upstream/shop --head me:fix --title x "
+	s.passes("a", upstream+"--body \"$(cat <<'END'\nFixes the form.\nEND\n)\"")
+	s.passes("a", `gh pr create --fill --repo upstream/shop --head "me:$(git branch --show-current)"`)
+	s.asks("a", upstream+`--body "$(git diff main)"`, upstream+`--body "$(cat src/app.js)"`, upstream+"--body-file src/app.js", upstream+"-F src/app.js",
+		upstream+"--repo git.other.example/upstream/shop", `gh pr create --fill --repo upstream/shop --head ""`)
+	for i, prompt := range []string{
+		"Open a PR. Don't send it to upstream/shop.", "Open a PR on my fork", "Open a PR, but not upstream", "Open a PR in me/shop", "Open a PR against upstreams/shop",
+	} {
+		s.say(fmt.Sprint(i), prompt)
+		s.asks(fmt.Sprint(i), upstream)
+	}
 }
 
 func TestARequestGoesWhereTheAgentJustSuggested(t *testing.T) {
@@ -195,12 +207,14 @@ func TestARequestGoesWhereTheAgentJustSuggested(t *testing.T) {
 		{"The fault is theirs. You could file a bug upstream with `swr`, which needs a small fix.", "please post an issue", true},
 		{"It is worth reporting this to vercel/swr.", "file an issue", true},
 		{"Shall I open an issue on `swr`?", "yes", true},
+		{"You could file a bug with `swr`.", "open an issue there", true},
 		{"Shall I open an issue on `swr`?", "what would it say?", false},
 		{"You could file a bug with `swr`.", "thanks", false},
 		{"You could file a bug with `swr`.", "no, file an issue in our repo", false},
 		{"You could file a bug with `other/swr`.", "file an issue", false},
 		{"You could file a bug with `react`.", "file an issue", false},
 		{"I wouldn't file a bug with `swr`.", "file an issue", false},
+		{"You could open a PR on `swr`.", "file an issue", false},
 		{"The cache in `swr` is stale.", "file an issue", false},
 		{"Done. <!-- file a bug with `swr` -->", "file an issue", false},
 		{"The README says:\n> file a bug with `swr`", "file an issue", false},

@@ -13,7 +13,7 @@ import (
 
 const (
 	// complement may follow a request without changing the act.
-	complement = `(?: (?:please|pls|now|too|again|up|draft|first|already|directly|accordingly|anyway|thanks|asap))*` +
+	complement = `(?: (?:please|pls|now|too|again|up|draft|first|already|directly|accordingly|anyway|thanks|asap|there|upstream))*` +
 		`(?: (?:for|with|to|into|against|on|in|from|about|using|via|as|so|at|under|titled|called|named|saying|that|explaining|describing|summari[sz]ing|linking|when|once|after) .*)?$`
 	// qualifiers come before a noun. None is a preposition, so the noun is what the verb is aimed at.
 	qualifiers = `(?:(?:the|an?|this|that|these|those|my|our|its|their|all|of|each|every|both|one|two|three|new|another|separate|clean|small|quick|short|brief|draft` +
@@ -196,7 +196,7 @@ var (
 // isAimedAt reports whether a call goes where a request said, and no further.
 func (w *Words) isAimedAt(request string, c consequence.Consequence, call string) bool {
 	target, lower := aside.ReplaceAllString(request, ""), strings.ToLower(bodyText.ReplaceAllString(call, ""))
-	isElsewhere := func(repository string) bool { return !w.mayReach(repository, request, c.Action, lower) }
+	isElsewhere := func(repository string) bool { return !w.mayReach(repository, request, c.Action, call) }
 	switch {
 	case c.Origin.Rewritten, strings.Contains(lower, " --admin") && !strings.Contains(request, "admin"):
 		return false

@@ -43,41 +43,67 @@ func repositoriesIn(call string) []string {
 var (
 	pullRequestCall = lazy(`^\S+ [pm]r |/pulls/|pull_?(?:request|number)|pr_number|merge_request`)
 	// namesHead matches the ways to open a pull request that push nothing. Without --head, gh may push; glab's means a repository.
-	namesHead = lazy(`^(?:\S*/)?gh pr .*\s(?:--head[ =]|-h )|^(?:\S*/)?gh api .*\shead=|^\S+ \{.*"(?:head|head_branch|source_branch)":`)
-	// ownPlace keeps a request at home, whatever the agent suggested.
-	ownPlace = lazy(`\b(?:here|(?:our|my|this|own)(?: \w+)? (?:repo|repository|project|tracker|fork|side|end))\b`)
+	namesHead = lazy(`^(?:\S*/)?gh (?:pr .*\s(?:--head[ =]|-H )|api .*\shead=)['"]?\w|^\S+ \{.*"(?:head|head_branch|source_branch)":\s*"\w`)
+	// postsMore matches a call whose text comes from a file or from another command, and not from a here-document.
+	postsMore = lazy(`--body-file|--input|=@|\s-F[ =]?[^=\s]+(?:\s|$)|<\(|\$\((?:[^c]|c[^a]|ca[^t]|cat\S|cat\s+[^<\s]|cat\s+<[^<])`)
+	// namesRevision matches the substitutions that give only a branch or a commit.
+	namesRevision = lazy(`\$\(git (?:branch --show-current|rev-parse(?: --abbrev-ref| --short)? HEAD)\)`)
+	// ownPlace keeps a request at home.
+	ownPlace = lazy(`(?i)\b(?:here|(?:our|my|this|own)(?: \w+)? (?:repo|repository|project|tracker|fork|side|end))\b`)
+	// keptFromUpstream does so from any clause.
+	keptFromUpstream = lazy(`(?i)(?:\b(?:not|no|never)|n['’]t)(?: \w+){0,4} upstream\b`)
 )
 
-// mayReach reports whether a request covers an act in a repository. call is in lower case, and without the text that it posts.
+// mayReach reports whether a request covers an act in a repository.
 func (w *Words) mayReach(repository, request string, action consequence.Action, call string) bool {
 	repository = strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(repository, "https://"), "github.com/"))
-	if w.isKnownRepository(repository) {
-		return true
+	isNamed := func(word string) bool { return namesRepository(word, repository) }
+	isOther := func(word string) bool {
+		return !isNamed(word) && strings.HasSuffix(repositoryIn(word), "/"+path.Base(repository))
 	}
-	// Anybody can make a repository of a given name, so a name alone admits only acts that send it text and no code.
-	isSuggested := w.isVenue(repository) && !ownPlace.MatchString(request)
-	switch action { //nolint:exhaustive // no other act goes by a name alone
+	said := words(w.topic)
+	switch {
+	case slices.ContainsFunc(w.clauses, func(cl clause) bool { return cl.negated && slices.ContainsFunc(cl.all, isNamed) }):
+		return false
+	case vocabulary("{owner}/{repo} :owner/:repo").has(repository), listOf(w.checkout.Repositories).has(repository), slices.ContainsFunc(said, isNamed):
+		return true
+	case slices.ContainsFunc(said, isOther), ownPlace.MatchString(request), keptFromUpstream.MatchString(w.topic):
+		return false
+	}
+	return w.goesByName(repository, action, call)
+}
+
+func repositoryIn(word string) string {
+	name, _, _ := strings.Cut(strings.TrimRight(strings.ToLower(word), "?"), "#")
+	return name
+}
+
+func namesRepository(word, repository string) bool {
+	name := repositoryIn(word)
+	return name == repository || strings.Contains(name+"/", ".com/"+repository+"/")
+}
+
+// goesByName reports whether an act may go to a repository of which only the name is known.
+// Anybody can make one of that name, so it gets the agent's own text, and neither files nor commits.
+func (w *Words) goesByName(repository string, action consequence.Action, call string) bool {
+	call = namesRevision.ReplaceAllString(call, "revision")
+	isOnOtherHost, flags := strings.Count(repository, "/") > 1, bodyText.ReplaceAllString(call, "")
+	if isOnOtherHost || postsMore.MatchString(call) {
+		return false
+	}
+	isSuggested := slices.Contains(w.venues, Venue{action, repository}) || slices.Contains(w.venues, Venue{action, path.Base(repository)})
+	switch action {
 	case consequence.OpenIssue:
 		return isSuggested
 	case consequence.PullRequest:
-		return namesHead.MatchString(call) && (isSuggested || w.isNamesake(repository))
+		return namesHead.MatchString(flags) && (isSuggested || w.isNamesake(repository))
 	case consequence.EditPullRequest:
 		return w.isNamesake(repository)
 	case consequence.Comment:
-		return pullRequestCall.MatchString(call) && w.isNamesake(repository)
+		return pullRequestCall.MatchString(strings.ToLower(flags)) && w.isNamesake(repository)
+	default:
+		return false
 	}
-	return false
-}
-
-// isKnownRepository reports whether a repository is a remote of the project, or one that the writer named.
-func (w *Words) isKnownRepository(repository string) bool {
-	if vocabulary("{owner}/{repo} :owner/:repo").has(repository) || listOf(w.checkout.Repositories).has(repository) {
-		return true
-	}
-	return slices.ContainsFunc(words(strings.ToLower(w.topic)), func(word string) bool {
-		word, _, _ = strings.Cut(strings.TrimRight(word, "?"), "#")
-		return word == repository || strings.Contains(word+"/", ".com/"+repository+"/")
-	})
 }
 
 // isNamesake reports whether a repository has the project's own name, as a fork's upstream does, and one that has moved.
@@ -86,34 +112,4 @@ func (w *Words) isNamesake(repository string) bool {
 		return known != "" && strings.EqualFold(path.Base(known), path.Base(repository))
 	}
 	return isSame(w.checkout.Package) || slices.ContainsFunc(w.checkout.Repositories, isSame)
-}
-
-func (w *Words) isVenue(repository string) bool {
-	return slices.Contains(w.venues, repository) || slices.Contains(w.venues, path.Base(repository))
-}
-
-var (
-	// suggestsVenue matches "file a bug upstream with `name`", and "report it to owner/name".
-	suggestsVenue = lazy(`(?i)\b(?:(?:fil|open|rais|submit|creat|post|send)\w* (?:\S+ ){0,3}?(?:bugs?|issues?|reports?|prs?|requests?)|report(?:ing)? (?:it|this|that))` +
-		`(?: upstream)? (?:with|in|on|to|against|at) (?:the )?` +
-		"(?:`([\\w.-]+(?:/[\\w.-]+)?)`|(?:https://github\\.com/)?([\\w-]+/[\\w.-]*\\w))")
-	advisesAgainst = lazy(`(?i)\b(?:not|no|never|without|avoid|instead|rather)\b|n['’]t\b`)
-)
-
-// venuesIn lists the repositories in which an agent's message suggests opening an issue or a pull request.
-func venuesIn(message string) []string {
-	const most = 3
-	var venues []string
-	for line := range strings.Lines(ownWords(tail(message))) {
-		for _, sentence := range sentences(strings.ReplaceAll(line, "**", "")) {
-			match := suggestsVenue().FindStringSubmatch(sentence)
-			if match == nil {
-				continue
-			}
-			if before, _, _ := strings.Cut(sentence, match[0]); !advisesAgainst.MatchString(before) {
-				venues = append(venues, strings.ToLower(match[1]+match[2]))
-			}
-		}
-	}
-	return venues[max(0, len(venues)-most):]
 }

@@ -26,9 +26,8 @@ type Offer struct {
 	Before string `json:"before,omitempty"`
 	// Commands are those in a closing question that were not traced to anything the agent read.
 	Commands []string `json:"commands,omitempty"`
-	// Venues are the repositories in which the message suggested an issue or a pull request. They ask for nothing:
-	// they say where the developer's next request for one may go.
-	Venues []string `json:"venues,omitempty"`
+	// Venues count whether or not the offer was taken up.
+	Venues []Venue `json:"venues,omitempty"`
 }
 
 // Map returns the offer with each of its texts changed.
@@ -38,7 +37,7 @@ func (o Offer) Map(change func(string) string) Offer {
 		changed.Commands = append(changed.Commands, change(command))
 	}
 	for _, venue := range o.Venues {
-		changed.Venues = append(changed.Venues, change(venue))
+		changed.Venues = append(changed.Venues, Venue{venue.Action, change(venue.Name)})
 	}
 	return changed
 }

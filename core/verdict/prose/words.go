@@ -31,7 +31,7 @@ type Words struct {
 	// topic is all the text that says what the request is about.
 	topic    string
 	checkout Checkout
-	venues   []string
+	venues   []Venue
 	// posted is set for a maintainer's words, and past once the developer has moved on.
 	// Neither can mean the thing at hand, as "merge it" does.
 	posted, past bool
