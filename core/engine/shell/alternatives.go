@@ -20,25 +20,22 @@ type alternatives struct {
 	turn int
 }
 
-// withEachAlternative follows a simple command once for each text.
-func (in *interpreter) withEachAlternative(follow func(choice *alternatives) outcomes) outcomes {
-	choice := &alternatives{}
-	ends := follow(choice)
-	if len(choice.texts) == 0 {
-		return ends
-	}
-	for choice.turn = 1; choice.turn < len(choice.texts); choice.turn++ {
-		ends = append(ends, follow(choice)...)
-	}
-	return ends.merged()
-}
-
-// choosing runs work with the choice that its substitutions make. With none, they give one text that allows for every path.
-func (in *interpreter) choosing(choice *alternatives, work func()) {
+// withEachAlternative follows a simple command once for each text, and any other statement once.
+func (in *interpreter) withEachAlternative(stmt *syntax.Stmt, f frame) outcomes {
 	outer := in.choice
 	defer func() { in.choice = outer }()
-	in.choice = choice
-	work()
+	choice := &alternatives{}
+	switch stmt.Cmd.(type) {
+	case *syntax.CallExpr, *syntax.DeclClause:
+		in.choice = choice
+	default:
+		in.choice = nil
+	}
+	ends := in.redirected(stmt, f)
+	for choice.turn = 1; choice.turn < len(choice.texts); choice.turn++ {
+		ends = append(ends, in.redirected(stmt, f)...).merged()
+	}
+	return ends
 }
 
 // pick returns this turn's text, if the substitution is the one that is chosen for.

@@ -23,16 +23,14 @@ func (in *interpreter) originOf(from, to syntax.Pos, f frame) consequence.Origin
 	return origin
 }
 
-func (in *interpreter) call(c *syntax.CallExpr, f frame, choice *alternatives) outcomes {
-	var argv []string
-	in.choosing(choice, func() { argv = in.fields(c.Args, &f) })
+func (in *interpreter) call(c *syntax.CallExpr, f frame) outcomes {
+	argv := in.fields(c.Args, &f)
 	outer := in.origin
 	defer func() { in.origin = outer }()
 	in.origin = in.originOf(c.Pos(), c.End(), f)
 	before := f.Vars
 	for _, assignment := range c.Assigns {
-		var name string
-		in.choosing(choice, func() { name = in.assign(assignment, &f) })
+		name := in.assign(assignment, &f)
 		if len(argv) > 0 {
 			f.Vars = f.Vars.Export(name)
 		}

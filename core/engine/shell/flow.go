@@ -73,10 +73,10 @@ func (in *interpreter) job(stmt *syntax.Stmt, f frame) outcomes {
 		in.forks++
 		defer func() { in.forks-- }()
 		// The job may not have done anything yet when the next command starts.
-		ends := append(in.subshell(f, func(f frame) outcomes { return in.redirected(stmt, f) }), outcome{frame: f})
+		ends := append(in.subshell(f, func(f frame) outcomes { return in.withEachAlternative(stmt, f) }), outcome{frame: f})
 		return only(ends.join(), success)
 	}
-	ends := in.redirected(stmt, f)
+	ends := in.withEachAlternative(stmt, f)
 	for i := range ends {
 		if stmt.Negated && ends[i].status != either {
 			ends[i].status ^= either
@@ -90,7 +90,7 @@ func (in *interpreter) command(command syntax.Command, f frame) outcomes {
 	case nil:
 		return only(f, success)
 	case *syntax.CallExpr:
-		return in.withEachAlternative(func(choice *alternatives) outcomes { return in.call(c, f, choice) })
+		return in.call(c, f)
 	case *syntax.BinaryCmd:
 		return in.binary(c, f)
 	case *syntax.Block:
@@ -132,8 +132,7 @@ func (in *interpreter) command(command syntax.Command, f frame) outcomes {
 // subshell runs body so that only its output and its changes to the disk outlast it.
 func (in *interpreter) subshell(f frame, body func(frame) outcomes) outcomes {
 	defer in.Nest()()
-	var ends outcomes
-	in.choosing(nil, func() { ends = body(f) })
+	ends := body(f)
 	for i, end := range ends {
 		ends[i] = outcome{frame: f, status: end.status}
 		ends[i].Disk, ends[i].output = end.Disk, end.output
@@ -246,6 +245,7 @@ func (in *interpreter) caseClause(c *syntax.CaseClause, f frame) outcomes {
 			unsure = unsure || !value.Known(glob) || slices.ContainsFunc(word.Parts, isExtGlob)
 			matches = matches || matchesGlob(glob, subject)
 		}
+		unsure = unsure && !slices.ContainsFunc(item.Patterns, func(word *syntax.Word) bool { return word.Lit() == "*" })
 		if !matches && !unsure {
 			continue
 		}

@@ -57,7 +57,7 @@ type interpreter struct {
 	conditions int
 	// substitutions counts those that have been followed.
 	substitutions int
-	// choice is set while a simple command's own words are expanded.
+	// choice is that of the innermost statement. With none, a substitution gives one text that allows for every path.
 	choice *alternatives
 	// loops counts the enclosing loops.
 	loops int
