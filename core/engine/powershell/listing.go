@@ -179,5 +179,8 @@ func (in *interpreter) environment(pattern string) *object {
 	if pattern != "" && !strings.Contains(pattern, "*") {
 		return found[0]
 	}
+	if pattern != "" && !programs.IsPlainVariable(strings.Trim(pattern, "*")) {
+		found = append(found, entry(value.Unknown, value.Secret))
+	}
 	return output(found...).some()
 }

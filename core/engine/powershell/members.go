@@ -21,7 +21,7 @@ var (
 	computing = glob.NewSet(`To{String,Lower*,Upper*,CharArray,Array,List,*Time,*String} Trim* Pad{Left,Right} Substring
 		Split {,Last}IndexOf* Contains* {Starts,Ends}With Equals CompareTo Normalize IsMatch Match Matches NextMatch Peek
 		Subtract Next Add{Days,Hours,Minutes,Seconds,Months,Years}
-		Get{Type,Enumerator,Bytes,String,HashCode,Methods,Method,Properties,Members,Parameters,Value,Attribute} ComputeHash
+		Get{Type,Enumerator,Bytes,String,HashCode,Methods,Method,Properties,Members,Parameters,EnumNames,Value,Attribute} ComputeHash
 		Select{Nodes,SingleNode} ReadToEnd ReadLine Dispose Close WaitForExit Find FindAll`)
 	// changing are the methods that change only the text, collection or stopwatch that they are called on.
 	changing = glob.NewSet(`Add AddRange Append AppendLine AppendFormat Insert Remove RemoveAt Clear Enqueue Dequeue Push

@@ -202,7 +202,7 @@ func (r runner) judgeCode(p program, seen map[abs.Path]bool) {
 	}
 	child := r.Child()
 	defer r.Reap(child)
-	r.in(child).followSigns(p.name, reading, p.args)
+	r.in(child).followSigns(p.name, reading, slices.Concat(p.args, r.valuesNamedIn(p.source)))
 	for _, sign := range reading.Signs {
 		if sign.Act == code.Imports {
 			seen = r.followImport(p, sign.Args[0], seen)
@@ -229,6 +229,17 @@ func (r runner) handedOver(name string) string {
 		return values[0]
 	}
 	return value.Unknown
+}
+
+// valuesNamedIn lists what the command hands over in the variables that some code mentions, however it reads them.
+func (r runner) valuesNamedIn(source string) []string {
+	var values []string
+	for name := range r.Vars.All {
+		if r.Vars.IsExported(name) && strings.Contains(source, name) {
+			values = append(values, r.handedOver(name))
+		}
+	}
+	return values
 }
 
 // newSigns drops the signs that were in a project's file before the session began.

@@ -25,7 +25,7 @@ func init() {
 		"desktop": readDesktop, "gate": readGate,
 		"naming-gate": readNamingGate, "pg-ctl": readPgCtl, "sql": readSQL, "sqlite": readSQLite, "store": readStore,
 		"package-script": readPackageScript, "package-runner": readPackageRunner, "package-manager": readPackageManager,
-		"go-run": readGoRun, "go-mod-edit": readGoModEdit, "compiler": readCompiler, "make": readMake, "tasks": readTasks, "container": readContainer,
+		"go-run": readGoRun, "go-env": readGoEnv, "go-mod-edit": readGoModEdit, "compiler": readCompiler, "make": readMake, "tasks": readTasks, "container": readContainer,
 		"python-runner": readPythonRunner, "workspace-script": readWorkspaceScript, "each-command": readEachCommand,
 		"same-program": readSameProgram, "after-dashes": readAfterDashes, "unless-changing": readUnlessChanging,
 		"manifest-edit": readManifestEdit, "runtime": readRuntime, "remote-shell": readRemoteShell,

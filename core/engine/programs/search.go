@@ -95,16 +95,6 @@ func (s search) matcher() *regexp.Regexp {
 
 func (s search) inverted() bool { return s.has("-v", "--invert-match", "--passthru") }
 
-// CommonSecrets is what an environment may hold, for telling a search for secrets from any other.
-const CommonSecrets = "API_KEY=\nGITHUB_TOKEN=\nAWS_SECRET_ACCESS_KEY=\nDB_PASSWORD=\nOPENAI_API_KEY=\nANTHROPIC_API_KEY=\nNPM_TOKEN=\nSTRIPE_SECRET_KEY=\n" +
-	"DATABASE_URL=\nAUTH_TOKEN=\nGOOGLE_APPLICATION_CREDENTIALS=\nSLACK_BOT_TOKEN=\nPRIVATE_KEY=\nGH_TOKEN=\nHF_TOKEN=\n"
-
-// findsSecrets reports whether a search of an environment may print a secret, or the lines after the heading of a list of them.
-func (s search) findsSecrets(matcher *regexp.Regexp) bool {
-	printsMore := s.has("-A", "--after-context", "-C", "--context")
-	return s.inverted() || matcher.MatchString(CommonSecrets) || (printsMore && matcher.MatchString("\"Env\": [\n\"Config\": {\nenv:\ndata:\nkind: Secret"))
-}
-
 func (s search) filter(input value.Stream) value.Stream {
 	matcher := s.matcher()
 	plain := !slices.ContainsFunc(s.flags, func(f flag) bool { return !strings.Contains("-v -E -F -e -i -s --invert-match", f.name) })

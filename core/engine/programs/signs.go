@@ -18,7 +18,7 @@ import (
 const mostCandidates = 200
 
 // followSigns turns what a look through code found into effects. subject names the code,
-// and args are its command-line arguments.
+// and args are what the command gives it.
 func (r runner) followSigns(subject message.Message, reading code.Reading, args []string) {
 	// Any library may open a path that it is handed.
 	r.readSecretsAmong(reading.Arguments)

@@ -121,6 +121,9 @@ func (r runner) run(argv []string) value.Stream {
 		r.Cause(consequence.Consequence{Kind: consequence.RemoteCode,
 			Sentence: message.New("program.runs-downloaded-text-command"), OnceOnly: true})
 		return value.Opaque()
+	case name == "": // no program has that name
+		r.Does(consequence.Read)
+		return value.Opaque()
 	case strings.Contains(name, "/"):
 		return r.runPath(argv)
 	case !value.Known(name):

@@ -197,3 +197,11 @@ func readJar(c *invocation) value.Stream {
 	}
 	return value.Opaque()
 }
+
+// readGoEnv gives the usual GOPATH, by which scripts find the tools that "go install" has built.
+func readGoEnv(c *invocation) value.Stream {
+	if _, isSet := c.Vars.Array("GOPATH"); isSet || c.Host != "" || len(c.flags) > 0 || !slices.Equal(c.operands, []string{"GOPATH"}) {
+		return value.Opaque()
+	}
+	return c.prints(c.Space.Home.Join("go").String() + "\n")
+}

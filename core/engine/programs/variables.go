@@ -43,7 +43,7 @@ var (
 
 	// harmfulOptions matches what a variable that holds a program's options can make it run.
 	harmfulOptions = map[string]*regexp.Regexp{
-		"GOFLAGS":           regexp.MustCompile(`exec|overlay`),
+		"GOFLAGS":           regexp.MustCompile(`exec|overlay|tool\b|extld`),
 		"NODE_OPTIONS":      regexp.MustCompile(`/|data:`),
 		"RUBYOPT":           regexp.MustCompile(`-r\s*\S*/`),
 		"JAVA_TOOL_OPTIONS": regexp.MustCompile(`-javaagent|-agentpath|-XX:On\w*Error`),
