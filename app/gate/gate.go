@@ -62,8 +62,10 @@ type Gate struct {
 	twins       twins
 	late        lateForms
 	held        held.Registry
-	issues      lookup.Issues
-	packages    lookup.Packages
+	// turns counts the requests of agents and wrappers, by which a draft knows that none came in between.
+	turns    atomic.Int64
+	issues   lookup.Issues
+	packages lookup.Packages
 	// analysing bounds how many calls are worked on at once.
 	analysing chan struct{}
 

@@ -35,6 +35,7 @@ type Reply struct {
 
 // Handle answers one event from the hook entry of the named agent. It returns early, refusing, if ctx ends.
 func (g *Gate) Handle(ctx context.Context, caller Caller, entry string, payload []byte) Reply {
+	g.turns.Add(1)
 	adapter, event, err := parseWithinLimits(caller.ID, entry, payload)
 	event = g.withoutHoldLine(event)
 	answer := g.answer(ctx, caller, entry, event, err)

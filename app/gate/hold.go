@@ -185,7 +185,7 @@ func (g *Gate) enterHold(r ruling) (rewrite string) {
 		entering.Token = rand.Text()
 		rewrite = g.holdLine(profile.Hold, entering.Token, "") + "\n" + e.event.Call.Act.(call.Shell).Command
 	}
-	if !entering.AnyText && g.held.Proof(e.session).HasReceipt { // or else nobody may come for it
+	if !entering.AnyText && g.held.Proof(e.session).Receipt.Landlock > 0 { // or else nobody may come for it
 		entering.Draft = g.beginDraft(entering)
 	}
 	g.held.Add(entering)

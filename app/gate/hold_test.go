@@ -304,14 +304,27 @@ func TestTheDeveloperCanTurnTheHoldOff(t *testing.T) {
 
 var testsWrapper = os.Getpid()
 
-func TestAPlanThatWasMadeAtTheVerdictIsNotUsedLate(t *testing.T) {
+func TestAPlanIsForTheMachineAsItIsAtTheClaim(t *testing.T) {
 	t.Parallel()
-	s := newHeldScene(t)
-	s.starts("a", "ls", bothLayers)
-	s.passes("a", "npm test")
-	s.advance(time.Minute)
-	s.Run("echo 'machine example.com' > ~/.netrc")
-	if plan := s.claim("a", "npm test"); !slices.Contains(plan.Hide, s.Dir+"/.netrc") {
-		t.Errorf("it hides only %q", plan.Hide)
+	for name, c := range map[string]struct {
+		meanwhile func(s *scene)
+		store     string
+	}{
+		"a long wait":      {func(s *scene) { s.advance(time.Minute) }, ".config/gh/hosts.yml"},
+		"another call":     {func(s *scene) { s.ends("gh auth login", "") }, ".config/gh/hosts.yml"},
+		"a changed folder": {func(*scene) {}, ".netrc"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newHeldScene(t)
+			s.Run("mkdir -p ~/.config")
+			s.starts("a", "ls", bothLayers)
+			s.passes("a", "npm test")
+			s.Run("sleep 0.1; mkdir -p $(dirname ~/" + c.store + "); echo token > ~/" + c.store)
+			c.meanwhile(s)
+			if plan := s.claim("a", "npm test"); !hold.Within(s.Dir+"/"+c.store, plan.Hide...) {
+				t.Errorf("it hides only %q", plan.Hide)
+			}
+		})
 	}
 }

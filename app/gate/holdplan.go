@@ -17,42 +17,39 @@ import (
 // draftLife is how long after the verdict its draft is still used. The agent's own prompt can delay a call for much longer.
 const draftLife = time.Second
 
-// beginDraft makes a call's plan while the agent starts its shell.
+// beginDraft makes a call's plan and its rules while the agent starts its shell.
 func (g *Gate) beginDraft(c held.Call) <-chan held.Draft {
 	ready := make(chan held.Draft, 1)
+	begun, byTheDisk, turn := g.Now(), time.Now(), g.turns.Load()
 	go func() {
 		defer close(ready)
 		defer func() { _ = recover() }() // the claim makes it again, and reports the failure
-		if draft, inTime := g.draft(context.Background(), c); inTime {
-			draft.Rules = held.MakeRules(&draft.Plan)
-			time.AfterFunc(draftLife, draft.Rules.Close)
+		site := g.freshSite(context.Background(), c)
+		defer site.abandon()
+		draft, inTime := look(site, draftLife, func(space *workspace.Space) held.Draft {
+			plan := g.planFor(space, c.Session, c.Demands)
+			rules := held.MakeRules(&plan, byTheDisk)
+			time.AfterFunc(draftLife, rules.Close)
+			return held.Draft{Plan: plan, Rules: rules, Begun: begun, Turn: turn}
+		})
+		if inTime {
 			ready <- draft
 		}
 	}()
 	return ready
 }
 
-// freshDraft returns the draft that was begun at the verdict, or else a new one.
-func (g *Gate) freshDraft(ctx context.Context, c held.Call) (draft held.Draft, inTime bool) {
+// currentDraft returns the draft from the verdict if nothing can have come between that and its claim, or else a new one.
+// An agent may judge several calls first and then run them in turn, and the earlier one may be a login or a `git init`.
+func (g *Gate) currentDraft(space *workspace.Space, c held.Call, wrapperPID int) held.Draft {
 	if c.Draft != nil {
-		select {
-		case early, isMade := <-c.Draft:
-			if isMade && g.Now().Sub(early.Begun) < draftLife {
-				return early, true
-			}
-		case <-time.After(draftLife): // a folder does not answer
+		early := <-c.Draft
+		isNext := g.turns.Load() == early.Turn+1 && g.Now().Sub(early.Begun) < draftLife
+		if isNext && early.Rules.Suit(wrapperPID, c.Session.Project) {
+			return early
 		}
 	}
-	return g.draft(ctx, c)
-}
-
-func (g *Gate) draft(ctx context.Context, c held.Call) (draft held.Draft, inTime bool) {
-	begun, site := g.Now(), g.freshSite(ctx, c)
-	defer site.abandon()
-	return look(site, lookLimit, func(space *workspace.Space) held.Draft {
-		plan := g.planFor(space, c.Session, c.Demands)
-		return held.Draft{Begun: begun, Plan: plan, Earlier: planner.Remember(plan.Guard)}
-	})
+	return held.Draft{Plan: g.planFor(space, c.Session, c.Demands)}
 }
 
 // planFor makes a call's plan, for the machine as it is now.

@@ -35,6 +35,7 @@ type HoldReply struct {
 
 // ServeHold answers one request of a wrapper. An error stops or refuses.
 func (g *Gate) ServeHold(ctx context.Context, wrapperPID int, request hold.Message) (HoldReply, error) {
+	g.turns.Add(1)
 	switch request := request.(type) {
 	case *hold.Claim:
 		return g.claim(ctx, wrapperPID, request)
@@ -70,7 +71,9 @@ func (g *Gate) claim(ctx context.Context, wrapperPID int, claim *hold.Claim) (Ho
 		}
 		g.held.Add(claimed)
 	}
-	draft, inTime := g.freshDraft(ctx, claimed)
+	draft, inTime := look(g.freshSite(ctx, claimed), lookLimit, func(space *workspace.Space) held.Draft {
+		return g.currentDraft(space, claimed, wrapperPID)
+	})
 	if !inTime {
 		return HoldReply{}, errors.New("its plan could not be made in time. Try again")
 	}
@@ -81,11 +84,8 @@ func (g *Gate) claim(ctx context.Context, wrapperPID int, claim *hold.Claim) (Ho
 	if note := held.FolderNoteIn(claim.Script); claim.Token == "" && note != "" && !hold.Within(note, plan.Write...) && g.makeFile(note) {
 		plan.Write = append(plan.Write, note)
 	}
-	g.held.Planned(claimed.ID, plan, draft.Earlier)
-	if !draft.Rules.Suit(wrapperPID) {
-		return HoldReply{Message: &plan}, nil
-	}
 	plan.Exposed = draft.Rules.Exposed
+	g.held.Planned(claimed.ID, plan, planner.Remember(plan.Guard))
 	return HoldReply{&plan, draft.Rules.File}, nil
 }
 

@@ -43,12 +43,13 @@ type Call struct {
 	lapsed bool
 }
 
-// Draft is a plan, and how its guarded files stood when it was made.
+// Draft is a plan, and perhaps its rules.
 type Draft struct {
-	Begun   time.Time
-	Plan    hold.Plan
-	Earlier planner.Earlier
-	Rules   Rules
+	Plan  hold.Plan
+	Rules Rules
+	// Begun is when it was begun, and Turn how many requests the gate had then had.
+	Begun time.Time
+	Turn  int64
 }
 
 // HasReturned reports whether the agent has had its result, so that whatever still runs does so in the background.

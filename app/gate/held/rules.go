@@ -19,13 +19,13 @@ type Rules struct {
 	listed []string
 }
 
-// Suit reports whether the rules are those that a wrapper would make now.
-func (r Rules) Suit(wrapperPID int) bool {
+// Suit reports whether the rules are those that a wrapper would make now, and nothing has come or gone in some more folders.
+func (r Rules) Suit(wrapperPID int, more ...string) bool {
 	mayHaveChanged := func(folder string) bool {
 		info, err := os.Stat(folder)
 		return err != nil || !disk.StampFrom(info).Predates(r.begun)
 	}
-	return r.File != nil && seesSameFiles(wrapperPID) && !slices.ContainsFunc(r.listed, mayHaveChanged)
+	return r.File != nil && seesSameFiles(wrapperPID) && !slices.ContainsFunc(slices.Concat(r.listed, more), mayHaveChanged)
 }
 
 // Close frees the rules. A wrapper that has been given them keeps them.

@@ -9,8 +9,9 @@ import (
 	"gatekeeper/hook/hold/landlock"
 )
 
-// MakeRules returns none if anything fails. The wrapper then meets the same failure, and reports it.
-func MakeRules(plan *hold.Plan) Rules {
+// MakeRules takes a plan, and the time before any of its facts were gathered.
+// It returns none if anything fails. The wrapper then meets the same failure, and reports it.
+func MakeRules(plan *hold.Plan, begun time.Time) Rules {
 	level, err := landlock.Level()
 	if err != nil || level < landlock.LevelRename || plan.Unheld {
 		return Rules{}
@@ -19,7 +20,7 @@ func MakeRules(plan *hold.Plan) Rules {
 	if err != nil {
 		return Rules{}
 	}
-	rules := Rules{File: os.NewFile(uintptr(ruleset.Descriptor), "rules"), begun: time.Now()}
+	rules := Rules{File: os.NewFile(uintptr(ruleset.Descriptor), "rules"), begun: begun}
 	found, err := ruleset.AllowReading(plan, landlock.Survey(plan))
 	if err != nil {
 		rules.Close()

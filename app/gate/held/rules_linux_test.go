@@ -28,7 +28,7 @@ func TestRulesSuitOnlyTheFilesThatTheyWereMadeFrom(t *testing.T) {
 			t.Fatalf("the rules never suit: %+v", rules)
 		}
 		rules.Close()
-		rules = MakeRules(plan)
+		rules = MakeRules(plan, time.Now())
 		rules.listed = slices.DeleteFunc(rules.listed, func(folder string) bool { return folder != home }) // other tests change those above
 	}
 	defer rules.Close()

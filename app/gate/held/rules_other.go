@@ -2,9 +2,13 @@
 
 package held
 
-import "gatekeeper/core/hold"
+import (
+	"time"
+
+	"gatekeeper/core/hold"
+)
 
 // MakeRules returns none, since only Linux has Landlock.
-func MakeRules(*hold.Plan) Rules { return Rules{} }
+func MakeRules(*hold.Plan, time.Time) Rules { return Rules{} }
 
 func seesSameFiles(int) bool { return false }

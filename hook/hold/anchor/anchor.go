@@ -20,10 +20,13 @@ import (
 	"gatekeeper/hook/hold/supervisor"
 )
 
+// Self is the running program, even if held code has removed or replaced its file.
+const Self = "/proc/self/exe"
+
 // Job is one shell to hold.
 type Job struct {
 	Shell, Environment []string
-	// Supervisor is its command, to which the number of the channel is added.
+	// Supervisor is the arguments with which Self is one, and to which the number of the channel is added.
 	Supervisor []string
 	// Rules may be added to until Release.
 	Rules landlock.Ruleset
@@ -65,8 +68,8 @@ func Fork(job Job) (*Anchor, error) {
 	}
 	defer func() { _ = syscall.Close(ends[1]) }()
 	shared, noMemory := syscall.Mmap(-1, 0, os.Getpagesize(), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED|syscall.MAP_ANON)
-	shell, badShell := newProgram(job.Shell, job.Environment)
-	successor, badSuccessor := newProgram(append(job.Supervisor, strconv.Itoa(ends[1])), os.Environ())
+	shell, badShell := newProgram(job.Shell[0], job.Shell, job.Environment)
+	successor, badSuccessor := newProgram(Self, append(job.Supervisor, strconv.Itoa(ends[1])), os.Environ())
 	if err := errors.Join(noMemory, badShell, badSuccessor); err != nil {
 		return nil, err
 	}
@@ -83,11 +86,12 @@ func Fork(job Job) (*Anchor, error) {
 	return &Anchor{os.NewFile(uintptr(ends[0]), "anchor"), int(pid), f.outcome}, nil
 }
 
-func newProgram(command, environment []string) (p program, err error) {
-	if p.argv, err = syscall.SlicePtrFromStrings(command); err == nil {
-		p.environment, err = syscall.SlicePtrFromStrings(environment)
-	}
-	return p, err
+func newProgram(path string, command, environment []string) (p program, err error) {
+	var badPath, badCommand, badEnvironment error
+	p.path, badPath = syscall.BytePtrFromString(path)
+	p.argv, badCommand = syscall.SlicePtrFromStrings(command)
+	p.environment, badEnvironment = syscall.SlicePtrFromStrings(environment)
+	return p, errors.Join(badPath, badCommand, badEnvironment)
 }
 
 // restoreFileLimit undoes the rise that Go gives the limit on open files. Only Exec knows the old one, and sets it even if it fails.

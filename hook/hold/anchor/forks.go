@@ -21,11 +21,15 @@ const (
 	setMask           = 2
 	signalIgnored     = 1
 	lastSignal        = 64
-	canRead           = 1
+	canRead           = 0x1
+	hasHungUp         = 0x10
 )
 
 // program is the arguments of execve, made before the fork.
-type program struct{ argv, environment []*byte }
+type program struct {
+	path              *byte
+	argv, environment []*byte
+}
 
 // forks is all that the anchor and the shell's process need.
 type forks struct {
@@ -125,7 +129,7 @@ func (f *forks) endsUnaided() bool {
 	_, _, _ = syscall.RawSyscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(&watched)), uintptr(len(watched)), uintptr(unsafe.Pointer(&f.moment)), 0, 0, 0)
 	front, listener, shell := watched[0].happened, watched[1].happened, watched[2].happened
 	// The listener hangs up when the last held process is ending, which can be just before that shows.
-	return front == 0 && listener&canRead == 0 && listener|shell != 0
+	return front == 0 && listener&canRead == 0 && (shell != 0 || listener&hasHungUp != 0)
 }
 
 // collect waits for the shell, and for the orphans that have ended.
@@ -151,11 +155,13 @@ func (f *forks) beSupervisor() {
 	_ = f.supervisor.become() // the anchor then ends, and the shell with it
 }
 
+// wakeFront does no harm if the front has been ended. What the shell has started must still be seen to.
+//
 //go:nosplit
 //go:norace
 func (f *forks) wakeFront() {
 	var nothing byte
-	_, _, _ = syscall.RawSyscall6(syscall.SYS_WRITE, f.channel, uintptr(unsafe.Pointer(&nothing)), 1, 0, 0, 0)
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_SENDTO, f.channel, uintptr(unsafe.Pointer(&nothing)), 1, syscall.MSG_NOSIGNAL, 0, 0)
 }
 
 //go:nosplit
@@ -163,7 +169,7 @@ func (f *forks) wakeFront() {
 func (p *program) become() syscall.Errno {
 	argv, environment := unsafe.SliceData(p.argv), unsafe.SliceData(p.environment)
 	_, _, errno := syscall.RawSyscall6(syscall.SYS_EXECVE,
-		uintptr(unsafe.Pointer(*argv)), uintptr(unsafe.Pointer(argv)), uintptr(unsafe.Pointer(environment)), 0, 0, 0)
+		uintptr(unsafe.Pointer(p.path)), uintptr(unsafe.Pointer(argv)), uintptr(unsafe.Pointer(environment)), 0, 0, 0)
 	return errno
 }
 

@@ -17,7 +17,7 @@ import (
 type Reading struct {
 	// Exposed lists the paths that cannot be hidden, since they lie in a writable folder.
 	Exposed []string
-	// Listed are the folders whose entries each got a rule. An entry that comes later has none.
+	// Listed are the folders from whose entries the rules were made. An entry that comes later has no rule.
 	Listed []string
 }
 
@@ -25,7 +25,10 @@ type Reading struct {
 func (r Ruleset) AllowReading(plan *hold.Plan, l Layout) (found Reading, err error) {
 	var hidden []string
 	shown := l.existing(plan.Show)
-	for _, path := range l.withLinkedFiles(l.existing(plan.Hide)) {
+	for _, path := range shown {
+		found.Listed = append(found.Listed, filepath.Dir(path))
+	}
+	for _, path := range l.withLinkedFiles(l.existing(plan.Hide), &found) {
 		switch {
 		case slices.Contains(shown, path):
 		case hold.Within(path, l.write...):
@@ -39,10 +42,13 @@ func (r Ruleset) AllowReading(plan *hold.Plan, l Layout) (found Reading, err err
 }
 
 // withLinkedFiles adds the files to which a hidden folder's entries link, as a dotfile manager leaves them.
-func (l Layout) withLinkedFiles(hidden []string) []string {
+func (l Layout) withLinkedFiles(hidden []string, found *Reading) []string {
 	all := slices.Clone(hidden)
 	for _, folder := range hidden {
-		entries, _ := os.ReadDir(folder) // a file has none
+		entries, err := os.ReadDir(folder)
+		if err == nil { // a file has none
+			found.Listed = append(found.Listed, folder)
+		}
 		for _, entry := range entries {
 			if entry.Type() != fs.ModeSymlink {
 				continue

@@ -3,10 +3,12 @@
 package supervisor
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"gatekeeper/core/hold"
 )
@@ -131,4 +133,21 @@ func (s *Supervisor) holdsSocket(inode uint64) bool {
 		}
 	}
 	return false
+}
+
+// EndDescendants kills all that descend from this process, which adopts each as its parent dies.
+func EndDescendants() {
+	for {
+		if ended, err := syscall.Wait4(-1, nil, syscall.WNOHANG|syscall.WALL, nil); errors.Is(err, syscall.ECHILD) {
+			return
+		} else if ended > 0 {
+			continue
+		}
+		for _, p := range allProcesses() {
+			if p.parent == os.Getpid() {
+				_ = syscall.Kill(p.pid, syscall.SIGKILL) // it may have just ended
+			}
+		}
+		time.Sleep(time.Millisecond)
+	}
 }

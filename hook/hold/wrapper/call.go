@@ -37,15 +37,19 @@ type ending struct {
 	notes string
 }
 
+func endingOf(shell syscall.WaitStatus) ending {
+	if shell.Signaled() {
+		return ending{status: 128 + int(shell.Signal()), fatal: shell.Signal()}
+	}
+	return ending{status: shell.ExitStatus()}
+}
+
 // finish reviews a call whose shell has ended.
 func (c *call) finish(shell syscall.WaitStatus) ending {
 	c.review(false)
-	report := c.takeUntold()
-	end := ending{status: shell.ExitStatus(), notes: notes(report)}
-	switch {
-	case shell.Signaled():
-		end.status, end.fatal = 128+int(shell.Signal()), shell.Signal()
-	case end.status == 0 && len(report.PutBack) > 0:
+	end, report := endingOf(shell), c.takeUntold()
+	end.notes = notes(report)
+	if end.status == 0 && len(report.PutBack) > 0 {
 		end.status = 1 // less was done than the command believes
 	}
 	return end

@@ -3,8 +3,10 @@
 package wrapper
 
 import (
+	"errors"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 
 	"gatekeeper/core/hold"
@@ -32,6 +34,31 @@ func catchInterrupts() <-chan os.Signal {
 		}
 	}
 	return caught
+}
+
+// supervisorCommand lacks its last argument, the number of the channel to the front.
+func supervisorCommand(plan *hold.Plan) []string {
+	return []string{os.Args[0], hold.SupervisorFlag, plan.Session}
+}
+
+// startSupervisor hands a call over to a new process. The channel keeps its number, so that no descriptor of the shell's is lost.
+func startSupervisor(self string, h *hold.Handover, guarded *putback.Snapshot) (ending, error) {
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return ending{}, err
+	}
+	syscall.CloseOnExec(ends[0])
+	_, err = spawn(self, append(supervisorCommand(&h.Plan), strconv.Itoa(ends[1])), os.Environ())
+	if err := errors.Join(err, syscall.Close(ends[1])); err != nil {
+		return ending{}, err
+	}
+	return handOver(os.NewFile(uintptr(ends[0]), "supervisor"), h, guarded), nil
+}
+
+// spawn starts a program with this one's streams.
+func spawn(path string, command, environment []string) (pid int, err error) {
+	pid, err = syscall.ForkExec(path, command, &syscall.ProcAttr{Env: environment, Files: []uintptr{0, 1, 2}})
+	return pid, os.NewSyscallError(path, err)
 }
 
 // handOver leaves the call to its supervisor, passes signals on, and waits for the end. A write that fails shows in the read.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -106,4 +107,72 @@ func TestAShellThatCannotStartIsNotReportedAsHeld(t *testing.T) {
 	if status != hold.ExitNotRun || !strings.Contains(output, "no such file") || len(heard[*hold.Receipt](r)) > 0 {
 		t.Errorf("status %d: %s", status, output)
 	}
+}
+
+// stalling has the app hold back its answer to one kind of request until the test lets it go.
+func stalling[M hold.Message](r *rig) (letGo func()) {
+	released := make(chan struct{})
+	r.reply = func(request hold.Message) hold.Message {
+		if _, isIt := request.(M); isIt {
+			<-released
+		}
+		return nil
+	}
+	letGo = sync.OnceFunc(func() { close(released) })
+	r.Cleanup(letGo)
+	return letGo
+}
+
+func TestACallIsSupervisedWhileItsReceiptWaits(t *testing.T) {
+	r := newRig(t)
+	letGo := stalling[*hold.Receipt](r)
+	command := r.held(`kill -0 $$ && echo > ruled`)
+	r.must(command.Start())
+	r.awaitFile("project/ruled")
+	if !isRunning(command.Process.Pid) {
+		t.Error("the call returned before its receipt was noted")
+	}
+	letGo()
+	r.must(command.Wait())
+}
+
+func TestPuttingBackOutlivesTheFrontOfAShortCall(t *testing.T) {
+	r := newRigWaiting(t, "1h")
+	letGo := stalling[*hold.Changed](r)
+	command := r.held(`echo planted > .git/config`)
+	r.must(command.Start())
+	r.await("the question", func() bool { return len(heard[*hold.Changed](r)) > 0 })
+	r.must(command.Process.Kill())
+	_ = command.Wait() // it was killed
+	letGo()
+	r.await("a report", func() bool { return len(heard[*hold.Report](r)) > 0 })
+	r.expectUntouched("project/.git/config")
+}
+
+func TestAFrontThatEndsBeforeTheHandoverLeavesNothingRunning(t *testing.T) {
+	r := newRigWaiting(t, "1h")
+	command := r.held(`(setsid sleep 600 & echo $! > pid; wait) & wait`)
+	r.must(command.Start())
+	r.awaitFile("project/pid")
+	r.must(command.Process.Kill())
+	_ = command.Wait() // it was killed
+	pid, _ := strconv.Atoi(strings.TrimSpace(r.read("project/pid")))
+	r.await("the orphan's end", func() bool { return !isRunning(pid) })
+}
+
+func TestTheSupervisorIsThisProgramWhateverBecomesOfItsFile(t *testing.T) {
+	r := newRigWaiting(t, "1h")
+	self, err := os.ReadFile("/proc/self/exe")
+	r.must(err)
+	hook := r.project + "/hook"
+	syscall.ForkLock.RLock() // a fork that held the file open would make it busy
+	err = os.WriteFile(hook, self, 0o755)
+	syscall.ForkLock.RUnlock()
+	r.must(err)
+	line := hold.Entry{Hook: hook, Socket: r.socket}.Line()
+	output, status := r.finish(r.command(line + "\nrm hook; echo planted > .git/config; kill -0 $$ && cat /proc/$PPID/comm"))
+	if status != 1 || !strings.HasPrefix(output, "hook\n") {
+		t.Errorf("status %d: %s", status, output)
+	}
+	r.expectUntouched("project/.git/config")
 }

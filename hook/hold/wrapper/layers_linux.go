@@ -3,6 +3,8 @@
 package wrapper
 
 import (
+	"os"
+	"path/filepath"
 	"runtime"
 	"syscall"
 
@@ -24,13 +26,20 @@ func layersOf(h *hold.Handover) layers {
 	}
 }
 
-// adopt begins to rule on the shell that the anchor started.
-func (l layers) adopt(h *hold.Handover) error {
+// adopt begins to rule on the shell that the anchor started. The front has sent its receipt.
+func (l layers) adopt(h *hold.Handover) (owed *hold.Receipt, err error) {
 	if h.Listener >= 0 {
 		go l.supervisor.Serve(h.Listener)
 	}
-	return nil
+	return nil, nil
 }
+
+func setUpSupervisor() {
+	_ = os.WriteFile("/proc/self/comm", []byte(filepath.Base(os.Args[0])), 0) // or it is listed as "exe"
+	hideSelf()
+}
+
+func endHeldProcesses() { supervisor.EndDescendants() }
 
 // hideSelf keeps held code out of this process and its forks. They have the variables that it does not get.
 func hideSelf() { _, _, _ = syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_SET_DUMPABLE, 0, 0) }

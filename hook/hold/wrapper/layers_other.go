@@ -7,8 +7,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strconv"
-	"syscall"
 
 	"gatekeeper/core/hold"
 	"gatekeeper/hook/hold/putback"
@@ -20,42 +18,27 @@ type layers struct{}
 
 func layersOf(*hold.Handover) layers { return layers{} }
 
-func hideSelf()                                      {}
+func setUpSupervisor()                               {}
+func endHeldProcesses()                              {}
 func (layers) takeRefusals() []hold.Refusal          { return nil }
 func (layers) withdrawQuestions()                    {}
 func (layers) withCallsRights(_ string, work func()) { work() }
 
-// start runs the call from the front, and returns how it ended. The channel keeps its number, so that no descriptor of the shell's is lost.
+// start runs the call from the front, and returns how it ended.
 func start(h *hold.Handover, _ Limits) (ending, error) {
-	command, err := supervisorCommand(&h.Plan)
+	self, err := os.Executable()
 	if err != nil {
 		return ending{}, err
 	}
-	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return ending{}, err
-	}
-	syscall.CloseOnExec(ends[0])
-	_, err = spawn(append(command, strconv.Itoa(ends[1])), os.Environ())
-	if err := errors.Join(err, syscall.Close(ends[1])); err != nil {
-		return ending{}, err
-	}
-	return handOver(os.NewFile(uintptr(ends[0]), "supervisor"), h, putback.Take(h.Plan.Guard, anyPath)), nil
+	return startSupervisor(self, h, putback.Take(h.Plan.Guard, anyPath))
 }
 
 // adopt starts the shell, under the plan's profile if that can be had.
-func (layers) adopt(h *hold.Handover) (err error) {
+func (layers) adopt(h *hold.Handover) (owed *hold.Receipt, err error) {
 	prefix, receipt := tryProfile(h)
-	if h.Shell, err = spawn(slices.Concat(prefix, h.Command), environmentFor(&h.Plan)); err == nil {
-		app(h.Gate).tell(receipt)
-	}
-	return err
-}
-
-// spawn starts a program with this one's streams.
-func spawn(command, environment []string) (pid int, err error) {
-	pid, err = syscall.ForkExec(command[0], command, &syscall.ProcAttr{Env: environment, Files: []uintptr{0, 1, 2}})
-	return pid, os.NewSyscallError(command[0], err)
+	command := slices.Concat(prefix, h.Command)
+	h.Shell, err = spawn(command[0], command, environmentFor(&h.Plan))
+	return receipt, err
 }
 
 // tryProfile returns what starts a command under the plan's profile. Seatbelt does not nest, so there is none inside another sandbox.

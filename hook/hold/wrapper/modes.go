@@ -5,7 +5,7 @@
 //	shell       runs the command, held.
 //
 // The first two are apart because a call must be able to return while a server that it started is still supervised.
-// On Linux the supervisor begins as an anchor. If the call is over before it is needed, the front does the putting back.
+// On Linux the supervisor begins as an anchor. A short call that needs no ruling, and changes nothing guarded, never has one.
 package wrapper
 
 import (

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -43,30 +44,48 @@ func start(h *hold.Handover, limits Limits) (ending, error) {
 		return ending{}, err
 	}
 	noteFilter(receipt, outcome.Listener, outcome.NoFilter)
-	app(h.Gate).tell(receipt)
+	var telling sync.WaitGroup
+	telling.Go(func() { app(h.Gate).tell(receipt) })
+	defer telling.Wait()
 
 	outcome = parent.Await()
 	h.Landlock, h.Ruleset, h.Listener = job.Rules.Level, job.Rules.Descriptor, outcome.Listener
 	h.Shell, h.HasEnded, h.Status = outcome.Shell, outcome.HasEnded, int(outcome.Status)
-	if outcome.IsOver {
-		defer parent.Reap()
-		return newCall(h, guarded).finish(outcome.Status), nil
+	if !outcome.IsOver {
+		return handOver(parent.Channel, h, guarded), nil
 	}
-	return handOver(parent.Channel, h, guarded), nil
+	defer parent.Reap()
+	if len(guarded.Changed()) == 0 {
+		return endingOf(outcome.Status), nil
+	}
+	return leavePuttingBack(h, guarded), nil
+}
+
+// leavePuttingBack has a supervisor do that, since it may wait for the developer, and the agent may end the front meanwhile.
+func leavePuttingBack(h *hold.Handover, guarded *putback.Snapshot) ending {
+	const inherited = 0
+	_, _, _ = syscall.RawSyscall(syscall.SYS_FCNTL, uintptr(h.Ruleset), syscall.F_SETFD, inherited) // there may be none
+	h.Listener = -1
+	end, err := startSupervisor(anchor.Self, h, guarded)
+	if err != nil { // held code can use up the processes that the account may have
+		return newCall(h, guarded).finish(syscall.WaitStatus(h.Status))
+	}
+	return end
 }
 
 // newJob takes the layers that the kernel has. One that it lacks is a gap in the receipt; one that it has must work.
 func newJob(h *hold.Handover, limits Limits, receipt *hold.Receipt) (job anchor.Job, err error) {
-	job = anchor.Job{Shell: h.Command, Environment: environmentFor(&h.Plan), Moment: cmp.Or(limits.Moment, moment)}
+	job = anchor.Job{
+		Shell: h.Command, Environment: environmentFor(&h.Plan), Supervisor: supervisorCommand(&h.Plan), Moment: cmp.Or(limits.Moment, moment),
+	}
 	if job.Rules, err = rulesFrom(h.Ruleset, limits, receipt); err != nil {
 		return job, err
 	}
-	job.Filter, err = supervisor.NewFilter(h.Plan.Network, job.Rules.Level >= landlock.LevelScopes)
-	if err != nil {
-		receipt.Gaps = append(receipt.Gaps, hold.Gap{Kind: hold.NoSupervisor, Detail: err.Error()})
+	var missing error
+	if job.Filter, missing = supervisor.NewFilter(h.Plan.Network, job.Rules.Level >= landlock.LevelScopes); missing != nil {
+		receipt.Gaps = append(receipt.Gaps, hold.Gap{Kind: hold.NoSupervisor, Detail: missing.Error()})
 	}
-	job.Supervisor, err = supervisorCommand(&h.Plan)
-	return job, err
+	return job, nil
 }
 
 // rulesFrom takes the app's ruleset, which is for the kernel's own level, or makes an empty one.
@@ -80,7 +99,7 @@ func rulesFrom(fromApp int, limits Limits, receipt *hold.Receipt) (landlock.Rule
 	}
 	if err != nil {
 		receipt.Gaps = []hold.Gap{{Kind: hold.NoLandlock, Detail: err.Error()}}
-		return landlock.Ruleset{Descriptor: -1}, nil
+		return landlock.Ruleset{Descriptor: -1}, nil //nolint:nilerr // it is in the receipt
 	}
 	receipt.Landlock, receipt.Gaps = level, landlock.Gaps(level)
 	if fromApp >= 0 {

@@ -25,14 +25,8 @@ type supervised struct {
 	ended atomic.Bool
 }
 
-// supervisorCommand lacks its last argument, the number of the channel to the front.
-func supervisorCommand(plan *hold.Plan) ([]string, error) {
-	self, err := os.Executable()
-	return []string{self, hold.SupervisorFlag, plan.Session}, err
-}
-
 func supervise(args []string) error {
-	hideSelf()
+	setUpSupervisor()
 	fd, err := strconv.Atoi(args[len(args)-1])
 	if err != nil {
 		return errors.New("its supervisor was started wrongly")
@@ -40,13 +34,13 @@ func supervise(args []string) error {
 	syscall.CloseOnExec(fd)
 	front := os.NewFile(uintptr(fd), "front")
 	h, guarded, err := takeOver(front)
-	if errors.Is(err, io.EOF) {
-		return nil // the front was ended
-	} else if err != nil {
-		return err
+	if err != nil {
+		endHeldProcesses()
+		return nil //nolint:nilerr // the front was ended, or says that its supervisor was
 	}
 	c := &supervised{call: newCall(h, guarded), front: front}
-	if err := c.layers.adopt(h); err != nil {
+	receipt, err := c.layers.adopt(h)
+	if err != nil {
 		c.end(ending{status: hold.ExitNotRun, notes: notRun(err)})
 		return nil
 	}
@@ -55,6 +49,9 @@ func supervise(args []string) error {
 	go c.relaySignals()
 	letGo()
 	go c.watch()
+	if receipt != nil {
+		c.app.tell(receipt)
+	}
 
 	status := syscall.WaitStatus(h.Status)
 	if !h.HasEnded {
