@@ -13,19 +13,19 @@ import (
 
 // The hook's own time is in the other rows. This is all that follows it: the claim, the plan, both layers and the comparison.
 func BenchmarkHold(b *testing.B) {
-	timeHold(b, newRig(b), "a held call")
+	timeHold(b, newRig(b), 0, "a held call")
 
-	// Each entry beside a hidden one needs a rule of its own.
+	// Each entry beside a hidden one needs a rule, which the app makes in the time that an agent takes to start a shell.
 	crowded := newRig(b)
 	crowded.write("~/.config/gh/hosts.yml", "")
 	for i := range 75 {
 		crowded.write(fmt.Sprintf("~/.tool%d/settings", i), "")
 		crowded.write(fmt.Sprintf("~/.config/tool%d/settings", i), "")
 	}
-	timeHold(b, crowded, "a held call, with 150 more folders in the home")
+	timeHold(b, crowded, 3*time.Millisecond, "a held call with 150 more folders in the home, started 3 ms after its verdict")
 }
 
-func timeHold(b *testing.B, r *rig, what string) {
+func timeHold(b *testing.B, r *rig, pause time.Duration, what string) {
 	const bash = "/bin/bash"
 	r.write(settingsFile, "hold = true")
 	r.env = append(r.env, "CLAUDE_ENV_FILE="+r.path("~/session.sh"), "SHELL="+bash)
@@ -46,6 +46,7 @@ func timeHold(b *testing.B, r *rig, what string) {
 		return func(int) time.Duration {
 			calls++
 			r.passing("true")(calls)
+			time.Sleep(pause)
 			took, passed := r.timed(nil, argv...)
 			if !passed {
 				b.Fatal("the held call failed")

@@ -186,7 +186,7 @@ func (g *Gate) enterHold(r ruling) (rewrite string) {
 		rewrite = g.holdLine(profile.Hold, entering.Token, "") + "\n" + e.event.Call.Act.(call.Shell).Command
 	}
 	if !entering.AnyText && g.held.Proof(e.session).Receipt.Landlock > 0 { // or else nobody may come for it
-		entering.Draft = g.beginDraft(entering)
+		entering.Draft = g.draftAfter(e.site.ctx, entering)
 	}
 	g.held.Add(entering)
 	return rewrite

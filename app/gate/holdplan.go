@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"os"
+	"sync"
 	"time"
 
 	"gatekeeper/app/gate/held"
@@ -17,33 +18,33 @@ import (
 // draftLife is how long after the verdict its draft is still used. The agent's own prompt can delay a call for much longer.
 const draftLife = time.Second
 
-// beginDraft makes a call's plan and its rules while the agent starts its shell.
-func (g *Gate) beginDraft(c held.Call) <-chan held.Draft {
-	ready := make(chan held.Draft, 1)
-	begun, byTheDisk, turn := g.Now(), time.Now(), g.turns.Load()
-	go func() {
-		defer close(ready)
+// draftAfter makes a call's plan and its rules once the hook has its answer, and so while the agent starts its shell.
+func (g *Gate) draftAfter(hook context.Context, c held.Call) func() held.Draft {
+	draft := sync.OnceValue(func() held.Draft {
 		defer func() { _ = recover() }() // the claim makes it again, and reports the failure
+		begun, byTheDisk, turn := g.Now(), time.Now(), g.turns.Load()
 		site := g.freshSite(context.Background(), c)
 		defer site.abandon()
-		draft, inTime := look(site, draftLife, func(space *workspace.Space) held.Draft {
+		made, _ := look(site, draftLife, func(space *workspace.Space) held.Draft { // a late one has no rules, and suits nobody
 			plan := g.planFor(space, c.Session, c.Demands)
 			rules := held.MakeRules(&plan, byTheDisk)
 			time.AfterFunc(draftLife, rules.Close)
 			return held.Draft{Plan: plan, Rules: rules, Begun: begun, Turn: turn}
 		})
-		if inTime {
-			ready <- draft
-		}
-	}()
-	return ready
+		return made
+	})
+	context.AfterFunc(hook, func() {
+		held.LetHookEnd()
+		draft()
+	})
+	return draft
 }
 
 // currentDraft returns the draft from the verdict if nothing can have come between that and its claim, or else a new one.
 // An agent may judge several calls first and then run them in turn, and the earlier one may be a login or a `git init`.
 func (g *Gate) currentDraft(space *workspace.Space, c held.Call, wrapperPID int) held.Draft {
 	if c.Draft != nil {
-		early := <-c.Draft
+		early := c.Draft()
 		isNext := g.turns.Load() == early.Turn+1 && g.Now().Sub(early.Begun) < draftLife
 		if isNext && early.Rules.Suit(wrapperPID, c.Session.Project) {
 			return early

@@ -28,8 +28,8 @@ type Call struct {
 	Demands planner.Demands
 	// AnyText is set for a skill, whose commands run with no tool call of their own.
 	AnyText bool
-	// Draft gives the plan that was begun at the verdict, once, or is closed without one. It may be nil.
-	Draft <-chan Draft
+	// Draft waits for the plan that was begun at the verdict. It may be nil.
+	Draft func() Draft
 
 	// These are set once it is claimed.
 	Claimed time.Time
@@ -144,7 +144,7 @@ func (r *Registry) Planned(id string, plan hold.Plan, earlier planner.Earlier) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if call := r.newest(func(c *Call) bool { return c.ID == id }); call != nil {
-		call.Plan, call.Earlier, call.Demands = plan, earlier, call.Demands.Slim()
+		call.Plan, call.Earlier, call.Demands, call.Draft = plan, earlier, call.Demands.Slim(), nil
 	}
 }
 

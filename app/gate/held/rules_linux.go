@@ -3,6 +3,8 @@ package held
 import (
 	"os"
 	"strconv"
+	"sync"
+	"syscall"
 	"time"
 
 	"gatekeeper/core/hold"
@@ -30,12 +32,26 @@ func MakeRules(plan *hold.Plan, begun time.Time) Rules {
 	return rules
 }
 
+// view is what decides which file a path names for a process. A part is nil if it cannot be seen.
+type view struct{ mounts, root os.FileInfo }
+
+func viewOf(process string) (v view) {
+	v.mounts, _ = os.Stat("/proc/" + process + "/ns/mnt")
+	v.root, _ = os.Stat("/proc/" + process + "/root")
+	return v
+}
+
+var ownView = sync.OnceValue(func() view { return viewOf("self") })
+
 // seesSameFiles reports whether a path names the same file for a process as it does here. In a container it does not.
 func seesSameFiles(pid int) bool {
-	isShared := func(name string) bool {
-		theirs, err := os.Stat("/proc/" + strconv.Itoa(pid) + "/" + name)
-		ours, ourErr := os.Stat("/proc/self/" + name)
-		return err == nil && ourErr == nil && os.SameFile(theirs, ours)
-	}
-	return isShared("ns/mnt") && isShared("root")
+	theirs, ours := viewOf(strconv.Itoa(pid)), ownView()
+	return os.SameFile(theirs.mounts, ours.mounts) && os.SameFile(theirs.root, ours.root)
+}
+
+// LetHookEnd leaves the processor to a hook that has just been answered, for which the agent is waiting.
+// Go's own timers would take a whole millisecond.
+func LetHookEnd() {
+	pause := syscall.NsecToTimespec(int64(300 * time.Microsecond))
+	_ = syscall.Nanosleep(&pause, nil) // a shorter one does no harm
 }

@@ -12,3 +12,6 @@ import (
 func MakeRules(*hold.Plan, time.Time) Rules { return Rules{} }
 
 func seesSameFiles(int) bool { return false }
+
+// LetHookEnd has nothing to wait for, since no rules are made.
+func LetHookEnd() {}

@@ -39,7 +39,7 @@ type Snapshot struct {
 
 // Take remembers the paths. What a link among them leads to is guarded too, if mayChange says that it needs to be.
 func Take(paths []string, mayChange func(path string) bool) *Snapshot {
-	s := &Snapshot{nodes: map[string]node{}}
+	s := &Snapshot{roots: make([]string, 0, len(paths)), nodes: map[string]node{}}
 	links, folders := hold.Links{}, presence{}
 	for pending := slices.Clone(paths); len(pending) > 0; pending = pending[1:] {
 		root := filepath.Clean(pending[0])
@@ -75,18 +75,26 @@ func linkTarget(link, root string) []string {
 	return []string{hold.RealPath(link)}
 }
 
-// presence remembers which paths may be there. Most guarded ones are absent, along with the few folders that they share.
+// presence remembers which folders may be there. Most guarded paths are absent, along with the few folders that they share.
 type presence map[string]bool
 
+// mayHave takes a clean, absolute path.
 func (known presence) mayHave(path string) bool {
-	parent := filepath.Dir(path)
-	mayBe, isKnown := known[path]
+	return known.mayHaveFolder(path[:strings.LastIndexByte(path, '/')]) && !isAbsent(path)
+}
+
+func (known presence) mayHaveFolder(folder string) bool {
+	mayBe, isKnown := known[folder]
 	if !isKnown {
-		var ignored syscall.Stat_t
-		mayBe = parent == path || known.mayHave(parent) && !errors.Is(syscall.Lstat(path, &ignored), syscall.ENOENT)
-		known[path] = mayBe
+		mayBe = folder == "" || known.mayHave(folder)
+		known[folder] = mayBe
 	}
 	return mayBe
+}
+
+func isAbsent(path string) bool {
+	var ignored syscall.Stat_t
+	return errors.Is(syscall.Lstat(path, &ignored), syscall.ENOENT)
 }
 
 func scan(roots ...string) map[string]node {
