@@ -134,7 +134,9 @@ func readPathname(c *invocation) value.Stream {
 		}
 		return c.prints(".\n")
 	case c.has("-f", "-e", "-m") || (c.program == "realpath" && len(c.flags) == 0):
-		return c.prints(c.Path(name).String() + "\n")
+		entry := c.Stat(name)
+		c.Succeeds = c.has("-m") || (entry.Type != disk.Missing && !entry.Unsure)
+		return value.Text(c.Path(name).String() + "\n")
 	}
 	return value.Opaque()
 }

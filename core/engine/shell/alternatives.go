@@ -56,9 +56,18 @@ func (a *alternatives) pick(substitution []*syntax.Stmt, paths outcomes) (text v
 
 // knownOutputs lists the different texts that the paths print. It is nil unless they are few, and all known.
 func knownOutputs(paths outcomes) []value.Stream {
-	var texts []value.Stream
+	var outputs, texts []value.Stream
 	for _, path := range paths {
-		output := path.output.stream()
+		outputs = append(outputs, path.output.stream())
+		switch last := path.output; {
+		case last == nil || last.earlier == nil:
+		case last.earlier.earlier == nil: // the first command may have failed, and printed nothing
+			outputs = append(outputs, last.text)
+		default:
+			return nil
+		}
+	}
+	for _, output := range outputs {
 		if !output.IsExact() || output.HasFileContent() || !value.Known(output.String()) {
 			return nil
 		}
