@@ -67,5 +67,8 @@ func (g *Gate) agentEnvironment(session *sessions.Session) []string {
 	if !owner.Alive() || g.Sessions.IsNested(owner) {
 		return os.Environ()
 	}
-	return owner.Environment()
+	if environment := owner.Environment(); len(environment) > 0 {
+		return environment
+	}
+	return os.Environ() // with none, no secret would be dropped
 }

@@ -29,9 +29,13 @@ func (id ID) Args() []string {
 	return args
 }
 
-// Environment returns the variables that a process began with.
+// Environment returns the variables that a process began with: all of them, or none.
 func (id ID) Environment() []string {
 	variables, _ := id.handle().Environ()
+	// One that is ending loses its variables, even in the middle of a read, and its arguments with them.
+	if len(id.Args()) == 0 {
+		return nil
+	}
 	return variables
 }
 
